@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <twill/algorithms/dense/operand.hpp>
+#include <twill/comm/detail/agreement.hpp>
+#include <twill/comm/detail/state.hpp>
+#include <twill/core/detail/text.hpp>
+#include <twill/core/error.hpp>
+
+// Checks that every routine on matrices makes.
+namespace twill::detail {
+
+/// Adds all that the ranks must agree on about an operand. Windows are made locally, so they can differ.
+template <class T>
+void describe(std::vector<Argument>& arguments, const char* name, const Operand<T>& operand) {
+  const Matrix<const T>& matrix = operand.matrix();
+  const BlockCyclic& rows = matrix.row_map();
+  const BlockCyclic& columns = matrix.column_map();
+  arguments.insert(arguments.end(), {{"the row count", rows.size, name},
+                                     {"the column count", columns.size, name},
+                                     {"the transposition", operand.is_transposed(), name},
+                                     {"the conjugation", operand.is_conjugated(), name},
+                                     {"the row block", rows.block, name},
+                                     {"the column block", columns.block, name},
+                                     {"the source row", rows.source, name},
+                                     {"the source column", columns.source, name},
+                                     {"the first row's place in its block", rows.offset, name},
+                                     {"the first column's place in its block", columns.offset, name},
+                                     {"the grid's row count", matrix.grid().rows(), name},
+                                     {"the grid's order", matrix.grid().order(), name},
+                                     {"the entry size", sizeof(T), name}});
+}
+
+template <class A>
+std::string size_text(const A& matrix) {
+  return text(matrix.rows(), 'x', matrix.columns());
+}
+
+/// Local. An input and an output must lie on the same processes, and share no entry.
+template <class T>
+void check_pair(const char* call, const char* input_name, const Operand<T>& input, const char* output_name,
+                const Matrix<T>& output) {
+  const Communicator& ours = output.grid().communicator();
+  const std::vector<int> ranks = translate_ranks(input.matrix().grid().communicator(), ours);
+  if (static_cast<int>(ranks.size()) != ours.size() || std::count(ranks.begin(), ranks.end(), -1) > 0) {
+    throw Error(text(call, ": the grids of ", input_name, " (", ranks.size(), " ranks) and ", output_name, " (",
+                     ours.size(), " ranks) must hold the same processes"));
+  }
+  if (overlap(input.matrix().local(), output.local())) {
+    throw Error(text(call, ": ", output_name, " shares entries with ", input_name, "; clone() one of them"));
+  }
+}
+
+}  // namespace twill::detail

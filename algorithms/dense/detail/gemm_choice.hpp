@@ -1,0 +1,26 @@
+#pragma once
+
+#include <twill/algorithms/dense/detail/placement.hpp>
+#include <twill/algorithms/dense/gemm_options.hpp>
+
+namespace twill::detail {
+
+/// How a grid is cut into layers: `down` x `across` sub-grids.
+struct LayerCut {
+  int down = 1;
+  int across = 1;
+
+  int count() const { return down * across; }
+};
+
+struct GemmChoice {
+  GemmReport report;
+  LayerCut layers;
+  /// Entries that all ranks together are predicted to send.
+  double traffic = 0;
+};
+
+/// Throws an Error if the options contradict each other or c's grid. The placements are those of op(A), op(B) and C.
+GemmChoice choose_gemm(const Placement& a, const Placement& b, const Placement& c, const GemmOptions& options);
+
+}  // namespace twill::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <twill/algorithms/dense/detail/spread.hpp>
+#include <twill/comm/broadcast.hpp>
+#include <twill/comm/request.hpp>
+#include <vector>
+
+// What the multiply algorithms share.
+namespace twill::detail {
+
+/// c ← alpha·a·b + beta·c, with no size 0.
+template <class T>
+struct Product {
+  T alpha;
+  Spread<const T> a;
+  Spread<const T> b;
+  T beta;
+  Spread<T> c;
+
+  Index inner() const { return a.columns(); }
+
+  /// The same product, written as cᵀ ← alpha·bᵀ·aᵀ + beta·cᵀ.
+  Product transposed() const { return {alpha, b.transposed(), a.transposed(), beta, c.transposed()}; }
+
+  /// The terms from the inner indices [first, first + count). Only the slice from 0 applies beta.
+  Product slice(Index first, Index count) const {
+    return {alpha, a.column_window(first, count), b.window(first, 0, count, b.columns()), first == 0 ? beta : T(1), c};
+  }
+};
+
+/// Where and how a multiply runs.
+struct Workers {
+  /// The communicator whose ranks the placements name.
+  Communicator all;
+  /// The ranks that hold the same rows of the stationary matrix as this one, in the order of its columns; and vice
+  /// versa.
+  Communicator row;
+  Communicator column;
+  Index panel_width;
+  BroadcastOptions broadcast;
+  Pool& pool;
+
+  Workers transposed() const { return {all, column, row, panel_width, broadcast, pool}; }
+};
+
+using Requests = std::vector<Request>;
+
+inline void finish_all(Requests& requests) {
+  for (Request& request : requests) request.finish();
+  requests.clear();
+}
+
+/// c ← alpha·a·b + beta·c on this rank, in pieces with a poll between them while `pending` has not finished. An operand
+/// can be conjugated only if it is stored in the other orientation than c.
+template <class T>
+void multiply_local(T alpha, const Oriented<const T>& a, const Oriented<const T>& b, T beta, const Oriented<T>& c,
+                    Requests& pending);
+
+}  // namespace twill::detail

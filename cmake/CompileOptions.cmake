@@ -1,0 +1,33 @@
+# twill_compile_options(target): the flags for Twill's own code. None reaches an application, except the sanitizers' runtime.
+
+include(CheckCXXCompilerFlag)
+
+set(TWILL_ARCHITECTURE_FLAGS "")
+if(TWILL_NATIVE)
+  # Compilers keep to 256-bit vectors on AVX-512 processors unless told otherwise.
+  foreach(flag -march=native -mprefer-vector-width=512)
+    string(MAKE_C_IDENTIFIER "TWILL_HAS${flag}" supported)
+    check_cxx_compiler_flag(${flag} ${supported})
+    if(${supported})
+      list(APPEND TWILL_ARCHITECTURE_FLAGS ${flag})
+    endif()
+  endforeach()
+endif()
+
+function(twill_compile_options target)
+  target_compile_options(${target} PRIVATE ${TWILL_ARCHITECTURE_FLAGS})
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    # Strict ISO mode would keep a * b + c from becoming one instruction.
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=fast)
+  endif()
+  if(TWILL_WARNINGS_AS_ERRORS AND TWILL_BACKEND STREQUAL "CUDA")
+    # nvcc reads -Werror as its own option, which takes a value. CI gives it one through NVCC_APPEND_FLAGS.
+    target_compile_options(${target} PRIVATE -Werror=all -Werror=extra -Werror=shadow)
+  elseif(TWILL_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+  if(TWILL_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
+endfunction()

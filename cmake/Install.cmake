@@ -1,0 +1,24 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/twill)
+set(header_dir ${CMAKE_INSTALL_INCLUDEDIR}/twill)
+
+install(TARGETS twill EXPORT twill-targets)
+install(EXPORT twill-targets NAMESPACE twill:: DESTINATION ${package_dir})
+install(DIRECTORY core comm algorithms DESTINATION ${header_dir} FILES_MATCHING PATTERN "*.hpp")
+install(FILES twill.hpp DESTINATION ${header_dir})
+install(FILES ${PROJECT_BINARY_DIR}/generated/twill/core/config.hpp DESTINATION ${header_dir}/core)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+configure_package_config_file(cmake/twill-config.cmake.in twill-config.cmake INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(twill-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/twill-config.cmake ${PROJECT_BINARY_DIR}/twill-config-version.cmake
+        DESTINATION ${package_dir})
+
+set_target_properties(twill PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(TARGET twill_program)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_property(TARGET twill_program APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+  set_target_properties(twill_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS twill_program)
+endif()

@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <numeric>
+#include <twill/comm/communicator.hpp>
+#include <twill/comm/detail/agreement.hpp>
+#include <twill/comm/detail/operation.hpp>
+#include <twill/comm/detail/state.hpp>
+#include <twill/core/detail/text.hpp>
+#include <twill/core/error.hpp>
+
+namespace twill {
+namespace {
+
+bool mpi_is_running() {
+  int initialized = 0;
+  int finalized = 0;
+  MPI_Initialized(&initialized);
+  MPI_Finalized(&finalized);
+  return initialized != 0 && finalized == 0;
+}
+
+MPI_Comm duplicate(MPI_Comm communicator) {
+  if (!mpi_is_running())
+    throw Error("Communicator: MPI is not running; create a twill::Session or call MPI_Init first");
+  if (communicator == MPI_COMM_NULL) throw Error("Communicator: the MPI communicator is MPI_COMM_NULL");
+  int joins_two_groups = 0;
+  MPI_Comm_test_inter(communicator, &joins_two_groups);
+  if (joins_two_groups != 0) throw Error("Communicator: an intercommunicator cannot be used");
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(communicator, &copy);
+  // A failed message cannot be recovered from, so no call checks MPI's return code.
+  MPI_Comm_set_errhandler(copy, MPI_ERRORS_ARE_FATAL);
+  return copy;
+}
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm communicator)
+    : Communicator(
+          std::make_shared<detail::CommunicatorState>(duplicate(communicator), std::make_shared<detail::Family>())) {}
+
+Communicator::Communicator(std::shared_ptr<detail::CommunicatorState> state) : state_(std::move(state)) {
+  MPI_Comm_rank(state_->handle, &rank_);
+  MPI_Comm_size(state_->handle, &size_);
+}
+
+Communicator Communicator::split(int color, int key) const {
+  detail::agree(*this, "split", {}, [&] {
+    if (color < 0) throw Error(detail::text("split: the color must be 0 or more, and is ", color, " on rank ", rank_));
+  });
+  return detail::CommunicatorAccess::split(*this, color, key);
+}
+
+Communicator Communicator::split_by_node() const {
+  if (size_ == 1) return *this;
+  barrier();  // lets unfinished rings through before MPI blocks
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(handle(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
+  return Communicator(std::make_shared<detail::CommunicatorState>(node, state_->family));
+}
+
+void Communicator::barrier() const {
+  if (size_ == 1) return;
+  auto operation = std::make_shared<detail::Operation>(*this);
+  operation->fence();
+  MPI_Ibarrier(handle(), operation->new_request());
+  detail::start(operation).finish();
+}
+
+MPI_Comm Communicator::handle() const {
+  return state_->handle;
+}
+
+namespace detail {
+
+CommunicatorState::CommunicatorState(MPI_Comm owned, std::shared_ptr<Family> shared)
+    : handle(owned), family(std::move(shared)) {}
+
+CommunicatorState::~CommunicatorState() {
+  if (mpi_is_running()) MPI_Comm_free(&handle);
+}
+
+Communicator CommunicatorAccess::split(const Communicator& communicator, int color, int key) {
+  if (communicator.size() == 1) return communicator;
+  MPI_Comm group = MPI_COMM_NULL;
+  MPI_Comm_split(communicator.handle(), color, key, &group);
+  return Communicator(std::make_shared<CommunicatorState>(group, communicator.state_->family));
+}
+
+std::vector<int> translate_ranks(const Communicator& from, const Communicator& to) {
+  std::vector<int> ranks(from.size());
+  std::iota(ranks.begin(), ranks.end(), 0);
+  if (from.handle() == to.handle() || (from.size() == 1 && to.size() == 1)) return ranks;
+
+  MPI_Group from_group = MPI_GROUP_NULL;
+  MPI_Group to_group = MPI_GROUP_NULL;
+  MPI_Comm_group(from.handle(), &from_group);
+  MPI_Comm_group(to.handle(), &to_group);
+  std::vector<int> translated(from.size());
+  MPI_Group_translate_ranks(from_group, from.size(), ranks.data(), to_group, translated.data());
+  MPI_Group_free(&from_group);
+  MPI_Group_free(&to_group);
+  std::replace(translated.begin(), translated.end(), int{MPI_UNDEFINED}, -1);
+  return translated;
+}
+
+}  // namespace detail
+}  // namespace twill

@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <twill/comm/detail/operation.hpp>
+#include <twill/comm/detail/state.hpp>
+#include <twill/comm/session.hpp>
+#include <twill/comm/traffic.hpp>
+
+namespace twill::detail {
+namespace {
+
+constexpr int tag_count = 32768;  // the fewest that MPI promises
+
+// Pinned memory is slow to allocate, so some is kept between operations.
+constexpr std::size_t idle_staging_bytes = std::size_t{1} << 30U;
+
+}  // namespace
+
+Operation::Operation(const Communicator& communicator)
+    : communicator_(communicator),
+      tag_(CommunicatorAccess::state(communicator).next_tag),
+      message_limit_(family().message_limit) {
+  CommunicatorAccess::state(communicator).next_tag = (tag_ + 1) % tag_count;
+  count_collective();
+}
+
+Family& Operation::family() const {
+  return CommunicatorAccess::family(communicator_);
+}
+
+void Operation::fence() {
+  if (!fenced_ && on_gpu && Kokkos::is_initialized()) ExecutionSpace().fence();
+  fenced_ = true;
+}
+
+char* Operation::expose(const Buffer& buffer, Use use, bool host_only) {
+  const bool addressable = buffer.place == Place::host || (!host_only && uses_gpu_aware_mpi());
+  Buffer stand_in = buffer;
+  if (buffer.count > 0 && !(addressable && buffer.contiguous())) {
+    const bool stays_on_device = addressable && buffer.place == Place::device;
+    Lease memory = (stays_on_device ? family().device_staging : family().host_staging).take_bytes(buffer.bytes());
+    stand_in = buffer_at(static_cast<char*>(memory.get()), buffer.bytes(),
+                         stays_on_device ? Place::device : Place::host, memory);
+    if (use != Use::write) copy_buffer(family(), stand_in, buffer);
+    fenced_ = false;
+  }
+  // Kernels may still write what is sent, or read what is about to be overwritten.
+  if (buffer.count > 0) fence();
+  exposed_.push_back({buffer, stand_in, use != Use::read && stand_in.data != buffer.data});
+  return stand_in.data;
+}
+
+MPI_Request* Operation::new_request() {
+  return &requests_.emplace_back(MPI_REQUEST_NULL);
+}
+
+void Operation::send(const char* data, std::size_t bytes, int to) {
+  split(bytes, [&](std::size_t offset, int piece) {
+    MPI_Isend(data + offset, piece, MPI_BYTE, to, tag_, communicator_.handle(), new_request());
+    count_message(piece);
+  });
+}
+
+void Operation::receive(char* data, std::size_t bytes, int from) {
+  split(bytes, [&](std::size_t offset, int piece) {
+    MPI_Irecv(data + offset, piece, MPI_BYTE, from, tag_, communicator_.handle(), new_request());
+  });
+}
+
+void Operation::relay(char* data, std::size_t bytes, int from, int to) {
+  split(bytes, [&](std::size_t offset, int piece) {
+    Relay& relay = relays_.emplace_back(Relay{MPI_REQUEST_NULL, data + offset, piece, to});
+    MPI_Irecv(relay.data, piece, MPI_BYTE, from, tag_, communicator_.handle(), &relay.arrival);
+  });
+}
+
+Place Operation::place_of_address(const char* address) const {
+  const std::less<> before;
+  for (const Exposed& exposed : exposed_) {
+    const Buffer& memory = exposed.stand_in;
+    if (!before(address, memory.data) && before(address, memory.data + memory.bytes())) return memory.place;
+  }
+  return Place::host;
+}
+
+void Operation::keep(char* to, const char* from, std::size_t bytes) {
+  copy_bytes(to, place_of_address(to), from, place_of_address(from), bytes);
+}
+
+void Operation::advance() {
+  int done = 0;
+  // In order, since the next rank matches messages by their order.
+  for (; !relays_.empty(); relays_.pop_front()) {
+    Relay& relay = relays_.front();
+    MPI_Test(&relay.arrival, &done, MPI_STATUS_IGNORE);
+    if (done == 0) return;
+    send(relay.data, relay.bytes, relay.to);
+  }
+  MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE);
+  if (done == 0) return;
+  for (const Exposed& exposed : exposed_) {
+    if (exposed.copy_back) copy_buffer(family(), exposed.buffer, exposed.stand_in);
+  }
+  exposed_.clear();
+  family().host_staging.shrink_to(idle_staging_bytes);
+  family().device_staging.shrink_to(idle_staging_bytes);
+  finished_ = true;
+}
+
+Request start(const std::shared_ptr<Operation>& operation) {
+  operation->family().active.push_back(operation);
+  return Request(operation);
+}
+
+void advance_all(Family& family) {
+  auto& active = family.active;
+  for (const auto& operation : active) operation->advance();
+  active.erase(
+      std::remove_if(active.begin(), active.end(), [](const auto& operation) { return operation->finished(); }),
+      active.end());
+}
+
+}  // namespace twill::detail

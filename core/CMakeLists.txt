@@ -1,0 +1,7 @@
+target_sources(twill PRIVATE
+  detail/blas.cpp
+  detail/copy_block.cpp
+  detail/machine.cpp
+  detail/memory.cpp
+  detail/pool.cpp
+  detail/selection.cpp)

@@ -1,0 +1,68 @@
+#include <KokkosKernels_config.h>
+#include <dlfcn.h>
+
+#include <KokkosBlas3_gemm.hpp>
+#include <climits>
+#include <twill/core/detail/backend.hpp>
+#include <twill/core/detail/blas.hpp>
+#include <twill/core/detail/scalar.hpp>
+#include <twill/core/detail/text.hpp>
+#include <twill/core/error.hpp>
+
+namespace twill::detail {
+namespace {
+
+// Kokkos Kernels picks the vendor's routine only for Views that name both their spaces.
+template <class T>
+using BlasMatrix =
+    Kokkos::View<T**, Kokkos::LayoutLeft, Kokkos::Device<ExecutionSpace, MemorySpace>, Kokkos::MemoryUnmanaged>;
+
+template <class T>
+const char* blas_letter(Op op) {
+  if (!op.transpose) return "N";
+  return is_complex<T> && op.conjugate ? "C" : "T";
+}
+
+}  // namespace
+
+template <class T>
+void local_gemm(NotDeduced<T> alpha, const NotDeduced<LocalMatrix<const T>>& a, Op op_a,
+                const NotDeduced<LocalMatrix<const T>>& b, Op op_b, NotDeduced<T> beta, const LocalMatrix<T>& c) {
+  if (c.size() == 0) return;
+  // Kokkos Kernels 3.4 returns without applying beta when k = 0.
+  if (a.size() == 0) return scale(c, beta);
+  const Index largest = std::max({leading_dimension(a), leading_dimension(b), leading_dimension(c), column_count(a),
+                                  column_count(b), column_count(c)});
+  if (largest > INT_MAX) throw Error(text("BLAS takes local sizes up to ", INT_MAX, ", and one is ", largest));
+  KokkosBlas::gemm(blas_letter<T>(op_a), blas_letter<T>(op_b), alpha, BlasMatrix<const T>(a), BlasMatrix<const T>(b),
+                   beta, BlasMatrix<T>(c));
+}
+
+#define TWILL_INSTANTIATE(T)                                                                          \
+  template void local_gemm<T>(T, const LocalMatrix<const T>&, Op, const LocalMatrix<const T>&, Op, T, \
+                              const LocalMatrix<T>&);
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+bool uses_vendor_blas() {
+#if defined(KOKKOS_ENABLE_CUDA) ? defined(KOKKOSKERNELS_ENABLE_TPL_CUBLAS) : defined(KOKKOSKERNELS_ENABLE_TPL_BLAS)
+  return true;
+#else
+  return false;
+#endif
+}
+
+std::string blas_description() {
+  if (!uses_vendor_blas()) return "Kokkos Kernels' own";
+  if (on_gpu) return "cuBLAS";
+  // OpenBLAS names the kernel that it chose for this processor, which can halve its speed.
+  if (void* describe = dlsym(RTLD_DEFAULT, "openblas_get_config")) return reinterpret_cast<char* (*)()>(describe)();
+  Dl_info library{};
+  return dladdr(dlsym(RTLD_DEFAULT, "dgemm_"), &library) != 0 ? library.dli_fname : "linked statically";
+}
+
+std::string kokkos_kernels_version() {
+  return TWILL_KOKKOS_KERNELS_VERSION;
+}
+
+}  // namespace twill::detail

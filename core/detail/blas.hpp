@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <twill/core/detail/copy_block.hpp>
+
+namespace twill::detail {
+
+/// c ← alpha·op_a(a)·op_b(b) + beta·c on this rank. With beta = 0, c is not read. As in BLAS, an operand can be
+/// conjugated only if it is transposed too.
+template <class T>
+void local_gemm(NotDeduced<T> alpha, const NotDeduced<LocalMatrix<const T>>& a, Op op_a,
+                const NotDeduced<LocalMatrix<const T>>& b, Op op_b, NotDeduced<T> beta, const LocalMatrix<T>& c);
+
+/// False when Kokkos Kernels would use its own, much slower, gemm.
+bool uses_vendor_blas();
+
+/// The library behind local_gemm, as far as it names itself.
+std::string blas_description();
+
+std::string kokkos_kernels_version();
+
+}  // namespace twill::detail

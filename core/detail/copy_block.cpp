@@ -1,0 +1,118 @@
+#include <twill/core/detail/copy_block.hpp>
+#include <twill/core/detail/entrywise.hpp>
+
+namespace twill::detail {
+namespace {
+
+template <class T>
+struct Update {
+  T keep;
+  bool conjugates;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(T& to, const T& from) const {
+    const T value = conjugates ? conjugate(from) : from;
+    to = keep == T(0) ? value : value + keep * to;
+  }
+};
+
+template <class T>
+struct CopyEntry {
+  Block<T> to;
+  Block<const T> from;
+  Update<T> update;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j) const {
+    update(to.view(to.rows[i], to.columns[j]), from.view(from.rows[i], from.columns[j]));
+  }
+};
+
+/// The common case, without the choices that would keep its loop from vectorizing.
+template <class T>
+struct CopyRowRangeEntry {
+  Block<T> to;
+  Block<const T> from;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j) const {
+    to.view(to.rows.first + i, to.columns[j]) = from.view(from.rows.first + i, from.columns[j]);
+  }
+};
+
+/// Turns a tile in scratch memory, so that both the reads and the writes run down columns.
+template <class T>
+struct TransposeTiles {
+  static constexpr Index edge = Tiles::transpose;
+  // The extra row spreads a row of the tile over the memory banks. The extra column is room for alignment.
+  static constexpr std::size_t scratch_bytes = (edge + 1) * (edge + 1) * sizeof(T);
+
+  Block<T> to;
+  Block<const T> from;
+  Update<T> update;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const Index row_tiles = divide_up(to.rows.count, edge);
+    const Index first_row = team.league_rank() % row_tiles * edge;
+    const Index first_column = team.league_rank() / row_tiles * edge;
+    const Index height = smaller(edge, to.rows.count - first_row);
+    const Index width = smaller(edge, to.columns.count - first_column);
+    // Kokkos 3 aligns scratch Views to 8 bytes, and a complex double needs 16.
+    const ScratchMatrix<T> tile(
+        static_cast<T*>(team.team_scratch(0).get_shmem_aligned((edge + 1) * edge * sizeof(T), alignof(T))), edge + 1,
+        edge + 0);
+
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, height), [&](Index i) {
+      const Index column = from.columns[first_row + i];
+      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, width),
+                           [&](Index j) { tile(j, i) = from.view(from.rows[first_column + j], column); });
+    });
+    team.team_barrier();
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, width), [&](Index j) {
+      const Index column = to.columns[first_column + j];
+      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, height),
+                           [&](Index i) { update(to.view(to.rows[first_row + i], column), tile(j, i)); });
+    });
+  }
+};
+
+template <class T>
+struct ScaleEntry {
+  LocalMatrix<T> matrix;
+  T factor;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j) const {
+    matrix(i, j) = factor == T(0) ? T(0) : factor * matrix(i, j);
+  }
+};
+
+}  // namespace
+
+template <class T>
+void copy_block(const Block<T>& to, const NotDeduced<Block<const T>>& from, Op op, NotDeduced<T> keep) {
+  const Index rows = to.rows.count;
+  const Index columns = to.columns.count;
+  if (rows == 0 || columns == 0) return;
+  const Update<T> update{keep, is_complex<T> && op.conjugate};
+  if (op.transpose) {
+    using Kernel = TransposeTiles<T>;
+    const Index tiles = divide_up(rows, Kernel::edge) * divide_up(columns, Kernel::edge);
+    Kokkos::parallel_for("twill::core::transpose", team_per_tile<Kernel::scratch_bytes>(tiles),
+                         Kernel{to, from, update});
+  } else if (to.rows.is_range() && from.rows.is_range() && keep == T(0) && !update.conjugates) {
+    for_each_entry("twill::core::copy_columns", rows, columns, CopyRowRangeEntry<T>{to, from});
+  } else {
+    for_each_entry("twill::core::copy_entries", rows, columns, CopyEntry<T>{to, from, update});
+  }
+}
+
+template <class T>
+void scale(const LocalMatrix<T>& matrix, NotDeduced<T> factor) {
+  if (factor == T(1)) return;
+  for_each_entry("twill::core::scale", row_count(matrix), column_count(matrix), ScaleEntry<T>{matrix, factor});
+}
+
+#define TWILL_INSTANTIATE(T)                                                  \
+  template void copy_block<T>(const Block<T>&, const Block<const T>&, Op, T); \
+  template void scale<T>(const LocalMatrix<T>&, T);
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+}  // namespace twill::detail

@@ -1,0 +1,100 @@
+#include <sys/mman.h>
+
+#include <cstring>
+#include <fstream>
+#include <limits>
+#include <memory>
+#include <stdexcept>
+#include <twill/core/detail/memory.hpp>
+#include <twill/core/detail/text.hpp>
+
+namespace twill::detail {
+namespace {
+
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+/// The number after `key` in a file of "key number" lines.
+double keyed_number(const std::string& path, const std::string& key, double otherwise) {
+  std::ifstream file(path);
+  double number = 0;
+  for (std::string word; file >> word;) {
+    if (word == key && file >> number) return number;
+  }
+  return otherwise;
+}
+
+/// Batch systems and containers limit memory through a control group, or any group above it.
+double control_group_room() {
+  double room = unlimited;
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (line.rfind("0::/", 0) != 0) continue;
+    for (std::string group = line.substr(3) + '/'; !group.empty();) {
+      group.erase(group.rfind('/'));
+      const std::string folder = "/sys/fs/cgroup" + group;
+      double limit = 0;
+      if (std::ifstream(folder + "/memory.max") >> limit) {
+        room = std::min(room, limit - keyed_number(folder + "/memory.stat", "anon", 0));
+      }
+    }
+  }
+  return room;
+}
+
+template <class ToSpace, class FromSpace>
+void copy_between(void* to, const void* from, std::size_t bytes, bool wait) {
+  const Kokkos::View<char*, ToSpace, Kokkos::MemoryUnmanaged> to_view(static_cast<char*>(to), bytes);
+  const Kokkos::View<const char*, FromSpace, Kokkos::MemoryUnmanaged> from_view(static_cast<const char*>(from), bytes);
+  Kokkos::deep_copy(ExecutionSpace(), to_view, from_view);
+  if (wait) ExecutionSpace().fence();
+}
+
+}  // namespace
+
+void copy_bytes(void* to, Place to_place, const void* from, Place from_place, std::size_t bytes) {
+  if (bytes == 0 || to == from) return;
+  if constexpr (on_gpu) {
+    if (to_place == Place::device && from_place == Place::device) {
+      return copy_between<MemorySpace, MemorySpace>(to, from, bytes, false);
+    }
+    if (to_place == Place::device) return copy_between<MemorySpace, Kokkos::HostSpace>(to, from, bytes, true);
+    if (from_place == Place::device) return copy_between<Kokkos::HostSpace, MemorySpace>(to, from, bytes, true);
+    // Kernels can write pinned and managed memory, which count as the host's.
+    ExecutionSpace().fence();
+  }
+  std::memcpy(to, from, bytes);
+}
+
+void prepare_new_memory(void* data, std::size_t bytes) {
+  if (on_gpu || bytes == 0) return;
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  void* aligned = data;
+  std::size_t rest = bytes;
+  if (std::align(huge_page, huge_page, aligned, rest) != nullptr) {
+    madvise(aligned, rest / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+#endif
+  // All bits set is a NaN in both precisions, and -1 as an index.
+  if (imitates_gpu) std::memset(data, 0xff, bytes);
+}
+
+double available_host_bytes() {
+  return std::min(1024 * keyed_number("/proc/meminfo", "MemAvailable:", unlimited), control_group_room());
+}
+
+double available_device_bytes() {
+#ifdef KOKKOS_ENABLE_CUDA
+  std::size_t free = 0;
+  std::size_t total = 0;
+  return cudaMemGetInfo(&free, &total) == cudaSuccess ? static_cast<double>(free) : unlimited;
+#else
+  return available_host_bytes();
+#endif
+}
+
+void refuse_copy(const char* reason) {
+  throw std::logic_error(text("cannot copy between host and device: ", reason));
+}
+
+}  // namespace twill::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <twill/core/detail/backend.hpp>
+
+// Allocation, and the one way between host and device memory.
+namespace twill::detail {
+
+enum class Place { host, device };
+
+template <class Space>
+inline constexpr Place place_of = is_device_space<Space> ? Place::device : Place::host;
+
+/// Returns once the bytes have arrived, unless both places are the device.
+void copy_bytes(void* to, Place to_place, const void* from, Place from_place, std::size_t bytes);
+
+/// Asks for huge pages on a CPU. Under gpu-shape it fills the memory with NaN.
+void prepare_new_memory(void* data, std::size_t bytes);
+
+/// Bytes that this process could still allocate, if the others on its node allocated none.
+double available_host_bytes();
+double available_device_bytes();
+
+/// A new View of the backend's memory, whose entries are unspecified.
+template <class View, class... Extents>
+View allocate(const char* label, Extents... extents) {
+  View view(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), extents...);
+  prepare_new_memory(view.data(), view.span() * sizeof(typename View::value_type));
+  return view;
+}
+
+[[noreturn]] void refuse_copy(const char* reason);
+
+/// Copies between host and device. Like CUDA, it takes only contiguous Views of one layout.
+template <class To, class From>
+void copy_across(const To& to, const From& from) {
+  static_assert(std::is_same_v<typename To::value_type, typename From::non_const_value_type>,
+                "copy_across needs Views of one value type");
+  static_assert(
+      static_cast<int>(To::rank) == 1 || std::is_same_v<typename To::array_layout, typename From::array_layout>,
+      "a copy between host and device cannot change the layout");
+  if (to.size() != from.size() || to.extent(0) != from.extent(0)) refuse_copy("the extents differ");
+  if (to.size() == 0) return;
+  // LayoutLeft's span() counts padding after the last column in some versions of Kokkos, and not in others.
+  const auto has_gaps = [](const auto& view) {
+    std::size_t reach = 1;
+    for (int axis = 0; axis < static_cast<int>(To::rank); ++axis) reach += (view.extent(axis) - 1) * view.stride(axis);
+    return reach != view.size();
+  };
+  if (has_gaps(to) || has_gaps(from)) refuse_copy("a View is strided");
+  copy_bytes(to.data(), place_of<typename To::memory_space>, from.data(), place_of<typename From::memory_space>,
+             to.size() * sizeof(typename To::value_type));
+}
+
+}  // namespace twill::detail

@@ -1,0 +1,34 @@
+# shellcheck shell=bash disable=SC2154 # root comes from common.sh, and kokkos_options from kokkos.sh
+# Configures and builds a preset.
+
+# configure PRESET [OPTION...]: runs CMake only when the options or the user's choice of Kokkos have changed.
+configure() {
+  local preset=$1 backend=OPENMP
+  shift
+  local folder=$root/build/$preset
+  local request="$* ${Kokkos_ROOT:-} ${KokkosKernels_ROOT:-} ${CMAKE_PREFIX_PATH:-} ${CXX:-} ${TWILL_CUDA_ARCH:-}"
+  install_build_packages
+  [[ ! -f $folder/build.ninja || $(cat "$folder/request" 2>/dev/null) != "$request" ]] || return 0
+
+  [[ $preset != cuda ]] || backend=CUDA
+  provide_kokkos $backend
+  say "Configuring build/$preset"
+  # The cache would remember another Kokkos, compiler or generator.
+  rm -rf "$folder/CMakeCache.txt" "$folder/request"
+  quietly cmake -S "$root" --preset "$preset" -G Ninja -DTWILL_NATIVE=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+    "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache)" "${kokkos_options[@]}" "$@"
+  echo "$request" >"$folder/request"
+}
+
+# build PRESET TARGET. TWILL_CMAKE_OPTIONS adds options, separated by spaces.
+build() {
+  local options
+  read -ra options <<<"${TWILL_CMAKE_OPTIONS:-}"
+  mkdir -p "$root/build"
+  (
+    # Under mpirun every rank gets here at once.
+    flock 9
+    configure "$1" "${options[@]}"
+    cmake --build "$root/build/$1" --target "$2" | sed '/^ninja: no work to do/d' >&2
+  ) 9>"$root/build/lock"
+}

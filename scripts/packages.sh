@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Installs the Debian packages that are missing.
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+can_be_root() { ((EUID == 0)) || command -v sudo >/dev/null; }
+
+has_package() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]; }
+
+apt_install() {
+  can_be_root && quietly as_root apt-get update &&
+    quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
+}
+
+# install_packages PACKAGE...
+install_packages() {
+  [[ -z ${TWILL_SKIP_PACKAGES:-} ]] || return 0
+  local package missing=()
+  for package; do has_package "$package" || missing+=("$package"); done
+  ((${#missing[@]})) || return 0
+  local otherwise="If you have them from elsewhere, set TWILL_SKIP_PACKAGES=1."
+  command -v apt-get >/dev/null || die "install your system's equivalents of: ${missing[*]}"$'\n'"$otherwise"
+  say "Installing ${missing[*]}"
+  apt_install "${missing[@]}" ||
+    die "packages are missing. As root, run: apt-get install ${missing[*]}"$'\n'"$otherwise"
+}
+
+install_build_packages() {
+  local packages=(g++ cmake ninja-build ccache libcli11-dev nlohmann-json3-dev libboost-dev libgtest-dev libgmock-dev)
+  # Debian's ScaLAPACK works only with Debian's Open MPI, so a user's own MPI gets neither.
+  if ! command -v mpicxx >/dev/null || [[ $(realpath "$(command -v mpicxx)") == /usr/bin/opal_wrapper ]]; then
+    packages+=(libopenmpi-dev openmpi-bin libscalapack-openmpi-dev)
+  fi
+  install_packages "${packages[@]}"
+}
+
+# A new container has no package lists, and the archive's address comes from them.
+require_debian_archive() {
+  [[ -n $(debian_archive REPO_URI) ]] || { can_be_root && quietly as_root apt-get update; } || true
+  [[ -n $(debian_archive REPO_URI) ]]
+}
