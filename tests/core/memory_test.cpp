@@ -1,0 +1,62 @@
+#include <gtest/gtest.h>
+
+#include <twill/core/detail/memory.hpp>
+#include <twill/core/detail/pool.hpp>
+#include <twill/tests/support/matrices.hpp>
+
+namespace twill::detail {
+namespace {
+
+TEST(Pool, LendsABlockAgainOnlyAfterItComesBack) {
+  Pool pool("test");
+  Lease first = pool.take_bytes(1000);
+  const void* address = first.get();
+  const Lease second = pool.take_bytes(1000);
+  EXPECT_NE(second.get(), address);
+  const std::size_t held = pool.held_bytes();
+
+  first.reset();
+  EXPECT_EQ(pool.take_bytes(900).get(), address);
+  EXPECT_EQ(pool.held_bytes(), held);
+  pool.shrink_to(0);
+  EXPECT_EQ(pool.held_bytes(), held / 2);
+}
+
+TEST(CopyAcross, RefusesWhatCudaCannotCopy) {
+  const LocalMatrix<double> device("device", 4, 4);
+  EXPECT_THROW(copy_across(HostMatrix<double>("host", 2, 4), row_range(device, 1, 2)), std::logic_error);
+  EXPECT_THROW(copy_across(HostMatrix<double>("host", 2, 8), device), std::logic_error);
+  EXPECT_NO_THROW(copy_across(HostMatrix<double>("host", 4, 2), column_range(device, 1, 2)));
+}
+
+TEST(GpuShape, NewMemoryIsNaNAndPacksHaveOneLane) {
+  if (!imitates_gpu) GTEST_SKIP() << "needs the gpu-shape preset";
+  EXPECT_TRUE(std::isnan(test::on_host(allocate<LocalMatrix<double>>("new", 3, 3))(2, 1)));
+  EXPECT_EQ(TWILL_DETAIL_PACK_BYTES, 0);
+  EXPECT_EQ(team_per_tile(1).team_size(), 3);
+  EXPECT_EQ(place_of<MemorySpace>, Place::device);
+}
+
+TEST(Overlap, TellsWindowsThatInterleaveFromThoseThatShare) {
+  const LocalMatrix<double> all("all", 6, 6);
+  test::Dice dice(1);
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::array<std::array<Index, 4>, 2> box{};  // top, left, rows, columns
+    for (auto& b : box) {
+      b[0] = dice.between(0, 5);
+      b[1] = dice.between(0, 5);
+      b[2] = dice.between(1, 6 - b[0]);
+      b[3] = dice.between(1, 6 - b[1]);
+    }
+    const auto meet = [&](int axis) {
+      return box[0][axis] < box[1][axis] + box[1][axis + 2] && box[1][axis] < box[0][axis] + box[0][axis + 2];
+    };
+    const auto window = [&](int which) {
+      return part(all, box[which][0], box[which][1], box[which][2], box[which][3]);
+    };
+    ASSERT_EQ(overlap(window(0), window(1)), meet(0) && meet(1)) << "trial " << trial;
+  }
+}
+
+}  // namespace
+}  // namespace twill::detail
