@@ -1,0 +1,18 @@
+find_package(CLI11 2.1 REQUIRED CONFIG)
+find_package(nlohmann_json 3.9 REQUIRED CONFIG)
+
+# Apart from the rest, so that CLI11 is compiled once, and never as device code.
+add_library(twill_arguments OBJECT arguments.cpp)
+twill_compile_options(twill_arguments)
+target_compile_features(twill_arguments PRIVATE cxx_std_17)
+target_compile_options(twill_arguments PRIVATE $<$<CONFIG:Release>:-O1>)
+if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
+  target_compile_options(twill_arguments PRIVATE --host-only)
+endif()
+target_include_directories(twill_arguments PRIVATE ${TWILL_INCLUDE_DIR} ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(twill_arguments PRIVATE CLI11::CLI11)
+
+add_executable(twill_program console.cpp info.cpp main.cpp multiply.cpp study.cpp)
+twill_compile_options(twill_program)
+target_link_libraries(twill_program PRIVATE twill_arguments twill_perf nlohmann_json::nlohmann_json)
+set_target_properties(twill_program PROPERTIES OUTPUT_NAME twill RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -1,0 +1,13 @@
+find_package(Boost 1.71 REQUIRED CONFIG)
+
+add_library(twill_formats STATIC
+  matrix_market.cpp
+  matrix_reader.cpp
+  matrix_writer.cpp
+  npy.cpp
+  table.cpp
+  table_cells.cpp
+  table_records.cpp
+  text_file.cpp)
+twill_compile_options(twill_formats)
+target_link_libraries(twill_formats PUBLIC twill::twill PRIVATE Boost::headers)

@@ -1,0 +1,48 @@
+add_library(twill_perf STATIC
+  cases/multiply_broadcast.cpp
+  cases/multiply_panel.cpp
+  cases/multiply_square.cpp
+  cases/multiply_tall.cpp
+  ceilings.cpp
+  csv.cpp
+  peers/scalapack_gemm.cpp
+  peers/vendor_gemm.cpp
+  peers/whole_node.cpp
+  product_input.cpp
+  race.cpp
+  report.cpp
+  setup.cpp
+  study.cpp)
+twill_compile_options(twill_perf)
+target_compile_definitions(twill_perf PRIVATE TWILL_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+target_link_libraries(twill_perf PUBLIC twill_formats)
+
+if(NOT TWILL_WITH_PEERS)
+  return()
+endif()
+
+# Kokkos Kernels' own BLAS comes first, so that Twill and its peers use the same one.
+if(TARGET Kokkos::BLAS)
+  set(host_blas Kokkos::BLAS)
+else()
+  find_package(BLAS QUIET)
+  set(host_blas $<TARGET_NAME_IF_EXISTS:BLAS::BLAS>)
+endif()
+
+if(TWILL_BACKEND STREQUAL "CUDA")
+  find_package(CUDAToolkit QUIET)
+  if(TARGET CUDA::cublas)
+    target_compile_definitions(twill_perf PRIVATE TWILL_PEER_CUBLAS)
+    target_link_libraries(twill_perf PRIVATE CUDA::cublas)
+  endif()
+elseif(TARGET Kokkos::BLAS OR TARGET BLAS::BLAS)
+  target_compile_definitions(twill_perf PRIVATE TWILL_PEER_BLAS)
+  target_link_libraries(twill_perf PRIVATE ${host_blas})
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(ScaLAPACK)
+if(ScaLAPACK_FOUND)
+  target_compile_definitions(twill_perf PUBLIC TWILL_PEER_SCALAPACK)
+  target_link_libraries(twill_perf PUBLIC ${ScaLAPACK_LIBRARY} ${host_blas})
+endif()

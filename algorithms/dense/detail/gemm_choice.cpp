@@ -1,6 +1,8 @@
 #include <array>
+#include <cmath>
 #include <limits>
 #include <twill/algorithms/dense/detail/gemm_choice.hpp>
+#include <twill/algorithms/dense/detail/matrix_shape.hpp>
 #include <twill/core/detail/runs.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/core/error.hpp>
@@ -126,6 +128,34 @@ GemmChoice choose_gemm(const Placement& a, const Placement& b, const Placement& 
   }
   choice.report.panel_width = options.panel_width > 0 ? options.panel_width : Tiles::panel;
   return choice;
+}
+
+int best_grid_rows(int ranks, const GemmSizes& sizes, GemmAlgorithm algorithm) {
+  const auto traffic_on = [&](int p, int q) {
+    const auto placed = [&](Index rows, Index columns, bool transposed) {
+      if (transposed) std::swap(rows, columns);
+      const Placement stored =
+          make_placement({rows, default_block(rows, p, q), p}, {columns, default_block(columns, p, q), q}, 0,
+                         [&](int row, int column) { return row * q + column; });
+      return transposed ? stored.transposed() : stored;
+    };
+    return choose_gemm(placed(sizes.m, sizes.k, sizes.transpose_a), placed(sizes.k, sizes.n, sizes.transpose_b),
+                       placed(sizes.m, sizes.n, false), {algorithm})
+        .traffic;
+  };
+  int best_rows = 1;
+  double least = impossible;
+  // The squarest grid comes first, and wins ties.
+  for (int shorter = static_cast<int>(std::sqrt(ranks)); shorter >= 1; --shorter) {
+    if (ranks % shorter != 0) continue;
+    if (algorithm == GemmAlgorithm::cannon) return shorter;
+    for (const int rows : {shorter, ranks / shorter}) {
+      const double traffic = traffic_on(rows, ranks / rows);
+      if (traffic < least) best_rows = rows;
+      least = std::min(least, traffic);
+    }
+  }
+  return best_rows;
 }
 
 }  // namespace detail

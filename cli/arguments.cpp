@@ -1,0 +1,109 @@
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <climits>
+#include <optional>
+#include <twill/cli/arguments.hpp>
+#include <twill/core/config.hpp>
+
+namespace twill::cli {
+namespace {
+
+/// Always decimal: CLI11 would read 064 as octal.
+std::optional<int> positive_integer(std::string_view text) {
+  int value = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  return parsed.ec == std::errc() && parsed.ptr == text.data() + text.size() && value > 0 ? std::optional(value)
+                                                                                          : std::nullopt;
+}
+
+template <class Integer>
+void add_count(CLI::App& command, const std::string& name, Integer& count, const std::string& help) {
+  const auto take = [name, &count](const std::string& text) {
+    const std::optional<int> value = positive_integer(text);
+    if (!value)
+      throw CLI::ValidationError(name, "'" + text + "' is not a whole number from 1 to " + std::to_string(INT_MAX));
+    count = *value;
+  };
+  command.add_option_function<std::string>(name, take, help)->type_name("N");
+}
+
+void add_grid(CLI::App& command, int& rows, int& columns) {
+  const auto take = [&](const std::string& text) {
+    const std::size_t cross = text.find_first_of("xX");
+    rows = positive_integer(text.substr(0, cross)).value_or(0);
+    columns = cross == std::string::npos ? 0 : positive_integer(text.substr(cross + 1)).value_or(0);
+    if (rows == 0 || columns == 0)
+      throw CLI::ValidationError("--grid", "'" + text + "' is not ROWSxCOLUMNS, such as 2x3");
+  };
+  command.add_option_function<std::string>("--grid", take, "The ranks' grid (default: the one that sends least)")
+      ->type_name("RxC");
+}
+
+void add_multiply(CLI::App& command, MultiplyArguments& multiply) {
+  command.add_option("A", multiply.a, "A .npy, .mtx, .csv, .tsv or .txt file")->required()->type_name("FILE");
+  command.add_option("B", multiply.b, "Likewise")->required()->type_name("FILE");
+  command.add_option("-o,--output", multiply.output, "The product, in the format of its extension")
+      ->required()
+      ->type_name("FILE");
+  command.add_flag("--transpose-a", multiply.transpose_a, "Use the transpose of A");
+  command.add_flag("--transpose-b", multiply.transpose_b, "Use the transpose of B");
+  command.add_option("--algorithm", multiply.algorithm, "Default: auto")
+      ->transform(CLI::IsMember({"auto", "summa", "cannon", "2.5d"}, CLI::ignore_case));
+  add_grid(command, multiply.grid_rows, multiply.grid_columns);
+  add_count(command, "--block", multiply.block, "The block size of the layout");
+}
+
+void add_study(CLI::App& command, perf::StudyOptions& study) {
+  command.add_flag("--quick", study.quick, "Small sizes and few repeats");
+  command.add_option("--only", study.only, "Run the cases whose names start with this")->type_name("NAME");
+  add_count(command, "--size", study.size, "Replace each case's sizes");
+  command
+      .add_option_function<std::string>(
+          "--precision", [&](const std::string& name) { study.single_precision = name == "single"; }, "Default: double")
+      ->check(CLI::IsMember({"single", "double"}));
+  add_count(command, "--repeat", study.repeat, "Timed runs of each contender");
+  command.add_option("--platform", study.platform, "What to call this machine in the CSV")->type_name("NAME");
+  command.add_option("--csv", study.csv, "Append the results to this file")->type_name("FILE");
+}
+
+}  // namespace
+
+Arguments parse_arguments(int argc, const char* const* argv) {
+  Arguments arguments;
+  CLI::App app("Twill: distributed dense and structured solvers. Run it alone or under mpirun.", "twill");
+  app.set_version_flag("--version", "twill " TWILL_VERSION);
+  app.require_subcommand(0, 1);
+  const char* json_help = "Print one JSON object to standard output";
+  app.add_flag("--json", arguments.json, json_help);
+  const auto add_command = [&](const char* name, const char* help, const auto& filled) -> CLI::App& {
+    CLI::App* command = app.add_subcommand(name, help)->callback([&] { arguments.command = filled; });
+    command->add_flag("--json", arguments.json, json_help);
+    return *command;
+  };
+  MultiplyArguments multiply;
+  perf::StudyOptions study;
+  const InfoArguments info;
+  add_multiply(add_command("multiply", "Multiply two matrices from files", multiply), multiply);
+  add_study(add_command("study", "Check and time Twill beside its peers", study), study);
+  add_command("info", "Show the build, and where each rank runs", info);
+
+  std::vector<std::string> reversed;  // as CLI11 wants them
+  for (int i = argc - 1; i > 0; --i) {
+    if (std::string_view(argv[i]).substr(0, 9) != "--kokkos-") reversed.emplace_back(argv[i]);
+  }
+  try {
+    app.parse(reversed);
+    if (app.get_subcommands().empty()) throw CLI::RequiredError("A command (multiply, study or info)");
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text, text);
+    arguments.command = Reply{text.str(), done};
+  } catch (const CLI::ParseError& error) {
+    const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + ' ';
+    arguments.command =
+        Reply{"twill: " + std::string(error.what()) + " (see 'twill " + command + "--help')\n", bad_input};
+  }
+  return arguments;
+}
+
+}  // namespace twill::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <twill/perf/study_options.hpp>
+#include <variant>
+
+// The command line, parsed. It needs neither MPI nor Kokkos, so help works on a login node.
+namespace twill::cli {
+
+enum ExitStatus { done = 0, failed = 1, bad_input = 2 };
+
+struct MultiplyArguments {
+  std::string a;
+  std::string b;
+  std::string output;
+  bool transpose_a = false;
+  bool transpose_b = false;
+  std::string algorithm = "auto";
+  /// 0 leaves the choice to the program.
+  int grid_rows = 0;
+  int grid_columns = 0;
+  std::int64_t block = 0;
+};
+
+struct InfoArguments {};
+
+/// Help, the version, or a usage error.
+struct Reply {
+  std::string text;
+  ExitStatus status;
+};
+
+struct Arguments {
+  std::variant<Reply, MultiplyArguments, InfoArguments, perf::StudyOptions> command;
+  bool json = false;
+};
+
+/// Passes over the arguments that start with "--kokkos-".
+Arguments parse_arguments(int argc, const char* const* argv);
+
+}  // namespace twill::cli

@@ -1,0 +1,40 @@
+#include <unistd.h>
+
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <twill/cli/console.hpp>
+#include <twill/comm/print.hpp>
+
+namespace twill::cli {
+
+Console::Console(Communicator world, bool json) : world_(std::move(world)), json_(json) {}
+
+void Console::say(const std::string& text) const {
+  progress("");
+  if (world_.rank() == 0 && !json_) std::cout << text << std::flush;
+}
+
+void Console::answer(const nlohmann::ordered_json& object) const {
+  progress("");
+  // A file's name need not be UTF-8.
+  if (world_.rank() == 0 && json_)
+    std::cout << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << std::endl;
+}
+
+void Console::progress(const std::string& activity) const {
+  if (world_.rank() == 0 && isatty(STDERR_FILENO) != 0) std::cerr << "\r\033[K" << activity << std::flush;
+}
+
+void Console::error(const std::string& message) const {
+  progress("");
+  if (world_.rank() == 0) std::cerr << "twill: " + message + '\n';
+}
+
+void Console::warn(const std::vector<std::string>& warnings) const {
+  std::string lines;
+  for (const std::string& warning : warnings) lines += "warning: " + warning + ".\n";
+  progress("");
+  print_merged(world_, lines, std::cerr);
+}
+
+}  // namespace twill::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <twill/comm/communicator.hpp>
+#include <vector>
+
+namespace twill::cli {
+
+/// All of the program's printing. Every rank may call it, and rank 0 speaks.
+class Console {
+ public:
+  Console(Communicator world, bool json);
+
+  const Communicator& world() const { return world_; }
+
+  /// To standard output, unless JSON was asked for.
+  void say(const std::string& text) const;
+
+  /// To standard output, if JSON was asked for.
+  void answer(const nlohmann::ordered_json& object) const;
+
+  /// To standard error, on a terminal only, until the next thing is printed.
+  void progress(const std::string& activity) const;
+
+  void error(const std::string& message) const;
+
+  /// Collective. Every rank's warnings, merged, to standard error.
+  void warn(const std::vector<std::string>& warnings) const;
+
+ private:
+  Communicator world_;
+  bool json_;
+};
+
+}  // namespace twill::cli

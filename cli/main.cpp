@@ -1,0 +1,57 @@
+#include <csignal>
+#include <iostream>
+#include <twill/cli/commands.hpp>
+#include <twill/comm/session.hpp>
+#include <twill/core/error.hpp>
+
+namespace twill::cli {
+namespace {
+
+/// Starts MPI alone, to learn which rank prints.
+int reply_once(const Reply& reply) {
+  MPI_Init(nullptr, nullptr);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (rank == 0) (reply.status == done ? std::cout : std::cerr) << reply.text << std::flush;
+  MPI_Finalize();
+  return reply.status;
+}
+
+struct RunCommand {
+  const Console& console;
+
+  ExitStatus operator()(const Reply& reply) const { return reply.status; }
+
+  template <class Command>
+  ExitStatus operator()(const Command& command) const {
+    try {
+      return run(console, command);
+    } catch (const SystemError& error) {
+      console.error(error.what());
+      return failed;
+    } catch (const Error& error) {
+      console.error(error.what());
+      return bad_input;
+    }
+  }
+};
+
+}  // namespace
+}  // namespace twill::cli
+
+int main(int argc, char** argv) {
+  namespace cli = twill::cli;
+  // A limit on file size then fails a write, as a full disk does, and the partial file is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const cli::Arguments arguments = cli::parse_arguments(argc, argv);
+    if (const auto* reply = std::get_if<cli::Reply>(&arguments.command)) return cli::reply_once(*reply);
+    const twill::Session session(argc, argv);
+    const cli::Console console(twill::Communicator(MPI_COMM_WORLD), arguments.json);
+    return std::visit(cli::RunCommand{console}, arguments.command);
+  } catch (const std::exception& error) {
+    // Other ranks may not have met this. Leaving without MPI_Finalize makes the launcher end them.
+    std::cerr << "twill: " + std::string(error.what()) + '\n';
+    return cli::failed;
+  }
+}

@@ -1,0 +1,89 @@
+#include <numeric>
+#include <twill/algorithms/dense/redistribute.hpp>
+#include <twill/comm/detail/agreement.hpp>
+#include <twill/comm/detail/host_values.hpp>
+#include <twill/formats/file_format.hpp>
+#include <twill/formats/line_slabs.hpp>
+#include <twill/formats/matrix_market.hpp>
+#include <twill/formats/matrix_writer.hpp>
+#include <twill/formats/npy.hpp>
+
+namespace twill::formats {
+namespace {
+
+FileFormat output_format(const std::string& path, bool is_complex) {
+  const FileFormat format = format_of(path);
+  if (is_complex && format != FileFormat::npy && format != FileFormat::matrix_market) {
+    throw Error(path + ": a table cannot hold complex numbers; write .npy or .mtx");
+  }
+  return format;
+}
+
+template <class T>
+std::string header_of(FileFormat format, const Matrix<T>& matrix) {
+  if (format == FileFormat::npy) return npy_header_bytes(matrix.rows(), matrix.columns(), is_complex<T>);
+  return format == FileFormat::matrix_market ? matrix_market_header(matrix.rows(), matrix.columns(), is_complex<T>)
+                                             : "";
+}
+
+/// `lines` has a column per line of the matrix.
+template <class T>
+std::string encode_lines(FileFormat format, const HostMatrix<T>& lines) {
+  if (lines.size() == 0) return {};
+  if (format == FileFormat::npy) return {reinterpret_cast<const char*>(lines.data()), lines.size() * sizeof(T)};
+  const char separator = format == FileFormat::csv   ? ','
+                         : format == FileFormat::tsv ? '\t'
+                         : format == FileFormat::txt ? ' '
+                                                     : '\n';
+  std::string out;
+  for (std::size_t line = 0; line < lines.extent(1); ++line) {
+    for (std::size_t i = 0; i < lines.extent(0); ++i) {
+      append_real(out, detail::real_part(lines(i, line)));
+      if (is_complex<T>) append_real(out += ' ', detail::imaginary_part(lines(i, line)));
+      out += separator;
+    }
+    out.back() = '\n';
+  }
+  return out;
+}
+
+}  // namespace
+
+void check_output(const Communicator& communicator, const std::string& path, bool is_complex) {
+  output_format(path, is_complex);
+  const detail::OutputFile never_committed(communicator, path);
+}
+
+template <class T>
+void write_matrix(const std::string& path, const Matrix<T>& matrix) {
+  const FileFormat format = output_format(path, is_complex<T>);
+  const Communicator& communicator = matrix.grid().communicator();
+  detail::OutputFile file(communicator, path);
+  const std::string header = header_of(format, matrix);
+  detail::on_first_rank(communicator, [&] { file.write(0, header); });
+
+  auto written = static_cast<Index>(header.size());
+  const bool by_columns = format == FileFormat::matrix_market;
+  const Index length = by_columns ? matrix.rows() : matrix.columns();
+  const Index lines = by_columns ? matrix.columns() : matrix.rows();
+  for_each_slab_of_lines<T>(
+      communicator, length, lines, [&](Index first, const Matrix<T>& slab, const HostMatrix<T>& host) {
+        const Index count = slab.columns();
+        redistribute(by_columns ? Operand<T>(matrix.window(0, first, length, count))
+                                : transposed(matrix.window(first, 0, count, length)),
+                     slab);
+        detail::copy_across(host, slab.local());
+        const std::string mine = encode_lines(format, host);
+        const std::vector<Index> sizes = detail::all_gather_value(communicator, static_cast<Index>(mine.size()));
+        detail::on_every_rank(communicator, [&] {
+          file.write(std::accumulate(sizes.begin(), sizes.begin() + communicator.rank(), written), mine);
+        });
+        written = std::accumulate(sizes.begin(), sizes.end(), written);
+      });
+  file.commit();
+}
+
+template void write_matrix(const std::string&, const Matrix<double>&);
+template void write_matrix(const std::string&, const Matrix<Kokkos::complex<double>>&);
+
+}  // namespace twill::formats

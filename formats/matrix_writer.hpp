@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <twill/algorithms/dense/matrix.hpp>
+
+namespace twill::formats {
+
+/// Collective. Throws now what write_matrix would throw about the path after a long computation. It leaves no file.
+void check_output(const Communicator& communicator, const std::string& path, bool is_complex);
+
+/// Collective. Each rank writes its own part, and the file appears only when it is whole. T is double or
+/// Kokkos::complex<double>.
+template <class T>
+void write_matrix(const std::string& path, const Matrix<T>& matrix);
+
+}  // namespace twill::formats

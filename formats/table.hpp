@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <twill/formats/parsed_matrix.hpp>
+#include <twill/formats/table_records.hpp>
+#include <vector>
+
+namespace twill::formats {
+
+/// A text table, with any titles and header above its rows. docs/files.md gives the rules.
+class Table {
+ public:
+  /// `text` is clean text. The extension of `path` settles ties between separators.
+  Table(std::string path, std::string_view text);
+
+  /// The columns of the table as a matrix: all but those of row labels and an empty margin.
+  std::vector<std::size_t> data_columns() const;
+
+  /// The column with this name in the header, in any letter case, or else with this number from 1.
+  std::size_t column(const std::string& name_or_number) const;
+
+  /// Only these columns must hold numbers.
+  ParsedMatrix numbers(const std::vector<std::size_t>& columns) const;
+
+ private:
+  using Cells = std::vector<std::string>;
+
+  void measure();
+  void take_heading();
+  bool starts_the_data(std::size_t record) const;
+  bool numbers_the_columns(const Record& record) const;
+  std::string column_text(std::size_t column) const;
+
+  std::string path_;
+  std::vector<Record> records_;
+  char separator_;
+  /// The usual count of cells in a record, and how many of the first columns are empty throughout.
+  std::size_t width_ = 0;
+  std::size_t margin_ = 0;
+  /// The rows above the data that name every column: names, and perhaps their groups or units.
+  std::vector<Cells> header_;
+  bool has_row_labels_ = false;
+};
+
+}  // namespace twill::formats

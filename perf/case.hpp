@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <twill/comm/communicator.hpp>
+#include <twill/perf/study_options.hpp>
+#include <vector>
+
+namespace twill::perf {
+
+/// One way to solve a problem, by Twill or by a peer. Its functions are collective.
+struct Contender {
+  std::string application;
+  /// What it chose, or was tuned to.
+  std::string algorithm;
+  /// Solves the problem once, and returns the seconds that it took.
+  std::function<double()> run;
+  /// Solves it from a spoiled result, and returns the error of the new one.
+  std::function<double()> check;
+  bool is_peer = false;
+  /// If they differ from the study's.
+  int ranks = 0;
+  int threads = 0;
+};
+
+struct Problem {
+  double flops = 0;
+  /// The least that must pass through memory.
+  double memory_bytes = 0;
+  /// The largest error of a right result.
+  double tolerance = 0;
+  /// The first is Twill's default, to which the others are compared.
+  std::vector<Contender> contenders;
+  /// Why a contender is missing.
+  std::vector<std::string> notes;
+};
+
+struct Case {
+  std::string name;
+  /// Collective. Makes the input, and tunes the peers.
+  std::function<Problem(const Communicator&)> prepare;
+};
+
+/// Each is a file in cases/.
+std::vector<Case> multiply_square_cases(const StudyOptions& options);
+std::vector<Case> multiply_tall_cases(const StudyOptions& options);
+std::vector<Case> multiply_broadcast_cases(const StudyOptions& options);
+std::vector<Case> multiply_panel_cases(const StudyOptions& options);
+
+/// A case whose `prepare(zero, communicator)` takes the study's precision from the type of its first argument.
+template <class Prepare>
+Case in_precision(const StudyOptions& options, std::string name, const Prepare& prepare) {
+  return {std::move(name), [prepare, single = options.single_precision](const Communicator& communicator) {
+            return single ? prepare(0.0F, communicator) : prepare(0.0, communicator);
+          }};
+}
+
+/// The sizes that a case runs at.
+inline std::vector<std::int64_t> case_sizes(const StudyOptions& options, std::int64_t quick,
+                                            std::vector<std::int64_t> full) {
+  if (options.size > 0) return {options.size};
+  if (options.quick) return {quick};
+  return full;
+}
+
+}  // namespace twill::perf

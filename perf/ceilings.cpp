@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <limits>
+#include <twill/comm/detail/node.hpp>
+#include <twill/core/detail/blas.hpp>
+#include <twill/core/detail/memory.hpp>
+#include <twill/core/detail/pack.hpp>
+#include <twill/perf/ceilings.hpp>
+#include <twill/perf/timing.hpp>
+#include <vector>
+
+namespace twill::perf {
+namespace {
+
+template <class T>
+using List = Kokkos::View<T*, MemorySpace>;
+
+/// The shortest of as many runs as fit in `budget` seconds, and of at least two.
+template <class Work>
+double best_time(const Communicator& communicator, double budget, const Work& work) {
+  double best = std::numeric_limits<double>::infinity();
+  for (int run = 0; run < 2 || budget > 0; ++run) {
+    const double seconds = time_together(communicator, work);
+    best = std::min(best, seconds);
+    budget -= seconds;
+  }
+  return best;
+}
+
+/// Independent chains of multiply-adds: enough to fill the pipelines, and few enough for 16 registers.
+template <class T>
+struct FmaChains {
+  static constexpr int chains = 12;
+  List<T> results;
+  Index steps;
+  T factor;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
+    using Pack = detail::Pack<T>;
+    const Pack scale = Pack::all(factor);
+    const Pack shift = Pack::all(1 - factor);
+    Pack values[chains];
+    for (int chain = 0; chain < chains; ++chain) values[chain] = Pack::all(static_cast<T>(item + chain));
+    for (Index step = 0; step < steps; ++step) {
+      for (Pack& value : values) value = value * scale + shift;
+    }
+    Pack total = Pack::all(0);
+    for (const Pack& value : values) total = total + value;
+    results(item) = total.sum();
+  }
+};
+
+template <class T>
+double fma_peak(const Communicator& communicator, double budget) {
+  const Index items = ExecutionSpace().concurrency();
+  const FmaChains<T> kernel{List<T>("twill::perf::fma", items), detail::gpu_shaped ? 20000 : 2000000, T(0.999)};
+  const double seconds = best_time(
+      communicator, budget, [&] { Kokkos::parallel_for("twill::perf::fma", detail::RangePolicy(0, items), kernel); });
+  const double flops = 2.0 * static_cast<double>(items * kernel.steps) * FmaChains<T>::chains * detail::Pack<T>::width;
+  return detail::all_reduce_value(communicator, flops, Reduction::sum) / seconds;
+}
+
+struct Triad {
+  List<double> a;
+  List<double> b;
+  List<double> c;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index i) const { a(i) = b(i) + 3 * c(i); }
+};
+
+/// As in STREAM: it counts the three arrays, and not the read that may precede a write.
+double triad_bandwidth(const Communicator& communicator, double budget) {
+  // Well beyond each thread's share of any cache.
+  const Index length = detail::on_gpu ? Index{1} << 26U : (Index{6} << 20U) * ExecutionSpace().concurrency();
+  const double bytes = 3.0 * sizeof(double) * static_cast<double>(length);
+  detail::require_memory(communicator, "the triad", bytes);
+  const auto array = [&] {
+    auto values = detail::allocate<List<double>>("twill::perf::triad", length);
+    Kokkos::deep_copy(values, 1.0);
+    return values;
+  };
+  const Triad kernel{array(), array(), array()};
+  return detail::all_reduce_value(communicator, bytes, Reduction::sum) / best_time(communicator, budget, [&] {
+           Kokkos::parallel_for("twill::perf::triad", detail::RangePolicy(0, length), kernel);
+         });
+}
+
+template <class T>
+double local_gemm_rate(const Communicator& communicator, double budget, Index n) {
+  const auto matrix = [&] {
+    auto values = detail::allocate<LocalMatrix<T>>("twill::perf::gemm", n, n);
+    Kokkos::deep_copy(values, T(0.3));
+    return values;
+  };
+  const LocalMatrix<T> a = matrix();
+  const LocalMatrix<T> b = matrix();
+  const LocalMatrix<T> c = matrix();
+  return 2.0 * static_cast<double>(n * n * n) * communicator.size() /
+         best_time(communicator, budget, [&] { detail::local_gemm(1, a, {}, b, {}, 0, c); });
+}
+
+double one_way_seconds(const Communicator& communicator, double budget, int bytes, int trips) {
+  const int me = communicator.rank();
+  const int last = communicator.size() - 1;
+  const Communicator own(communicator.handle());
+  std::vector<char> message(bytes);
+  const auto ping_pong = [&] {
+    for (int trip = 0; trip < trips && (me == 0 || me == last); ++trip) {
+      if (me == 0) MPI_Send(message.data(), bytes, MPI_BYTE, last, 0, own.handle());
+      MPI_Recv(message.data(), bytes, MPI_BYTE, last - me, 0, own.handle(), MPI_STATUS_IGNORE);
+      if (me == last) MPI_Send(message.data(), bytes, MPI_BYTE, 0, 0, own.handle());
+    }
+  };
+  return best_time(communicator, budget, ping_pong) / (2 * trips);
+}
+
+}  // namespace
+
+Ceilings measure_ceilings(const Communicator& communicator, const StudyOptions& options) {
+  const double budget = options.quick ? 0.1 : 0.5;
+  const bool single = options.single_precision;
+  const Index n = (options.quick ? Index{1024} : Index{2048}) * (detail::on_gpu ? 4 : 1);
+  Ceilings ceilings;
+  ceilings.fma_peak = single ? fma_peak<float>(communicator, budget) : fma_peak<double>(communicator, budget);
+  ceilings.triad = triad_bandwidth(communicator, budget);
+  ceilings.local_gemm = single ? local_gemm_rate<float>(communicator, 3 * budget, n)
+                               : local_gemm_rate<double>(communicator, 3 * budget, n);
+  if (communicator.size() > 1) {
+    constexpr int long_message = 4 << 20;
+    ceilings.latency = one_way_seconds(communicator, budget / 5, 8, 200);
+    ceilings.bandwidth = long_message / one_way_seconds(communicator, budget / 5, long_message, 5);
+  }
+  return ceilings;
+}
+
+}  // namespace twill::perf

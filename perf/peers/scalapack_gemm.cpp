@@ -1,0 +1,115 @@
+#include <twill/perf/peers/peers.hpp>
+
+#ifdef TWILL_PEER_SCALAPACK
+#include <climits>
+#include <memory>
+#include <twill/core/detail/text.hpp>
+#include <twill/core/error.hpp>
+#include <twill/perf/peers/blacs.hpp>
+#include <twill/perf/timing.hpp>
+#endif
+
+namespace twill::perf {
+
+#ifdef TWILL_PEER_SCALAPACK
+
+namespace {
+
+struct ScalapackSetting {
+  int grid_rows;
+  Index block;
+  double seconds;
+};
+
+/// On a CPU this is Twill's own memory, so both get the same pages.
+template <class T>
+auto host_twin(const Matrix<T>& matrix) {
+  auto twin = Kokkos::create_mirror_view(matrix.local());
+  detail::copy_across(twin, matrix.local());
+  return twin;
+}
+
+template <class T>
+Contender scalapack_contender(const ProductInput<T>& input, const ScalapackSetting& setting) {
+  const Communicator& ranks = input.communicator();
+  const Grid grid(ranks, setting.grid_rows, ranks.size() / setting.grid_rows);
+  const ProductOperands<T> operands = input.operands(grid, {setting.block, setting.block});
+  const auto c = host_twin(operands.c);
+  const auto multiply = [operands, c, shape = input.shape(), a = host_twin(operands.a), b = host_twin(operands.b),
+                         blacs = std::make_shared<BlacsGrid>(grid)] {
+    const int m = static_cast<int>(shape.m);
+    const int n = static_cast<int>(shape.n);
+    const int k = static_cast<int>(shape.k);
+    const int first = 1;
+    const T one = 1;
+    const T zero = 0;
+    routine_for<T>(psgemm_, pdgemm_)(shape.transpose_a ? "T" : "N", "N", &m, &n, &k, &one, a.data(), &first, &first,
+                                     blacs->descriptor(operands.a).data(), b.data(), &first, &first,
+                                     blacs->descriptor(operands.b).data(), &zero, c.data(), &first, &first,
+                                     blacs->descriptor(operands.c).data());
+  };
+  const auto multiply_in_twills_memory = [=] {
+    detail::copy_across(c, operands.c.local());
+    multiply();
+    detail::copy_across(operands.c.local(), c);
+  };
+  return {"scalapack", detail::text(grid.rows(), 'x', grid.columns(), ", block ", setting.block),
+          [=] { return time_together(ranks, multiply); },
+          [=] { return input.error_after(operands.c, multiply_in_twills_memory); }, true};
+}
+
+/// One run of every setting, then several of the fastest few, since single runs are noisy.
+template <class T>
+ScalapackSetting best_scalapack_setting(const ProductInput<T>& input) {
+  const int ranks = input.communicator().size();
+  const Index longest = std::max({input.shape().m, input.shape().n, input.shape().k});
+  std::vector<ScalapackSetting> settings;
+  for (int rows = 1; rows <= ranks; ++rows) {
+    if (ranks % rows != 0) continue;
+    const Index one_block_each = detail::divide_up(longest, std::max(rows, ranks / rows));
+    for (Index block = 32; block <= 512 && block < one_block_each; block *= 2) settings.push_back({rows, block, 0});
+    settings.push_back({rows, one_block_each, 0});
+  }
+  constexpr std::size_t finalists = 4;
+  for (const int runs : {1, 3}) {
+    for (ScalapackSetting& setting : settings) {
+      const Contender contender = scalapack_contender(input, setting);
+      for (int run = 0; run < runs; ++run) {
+        const double seconds = contender.run();
+        setting.seconds = setting.seconds == 0 ? seconds : std::min(setting.seconds, seconds);
+      }
+    }
+    std::stable_sort(settings.begin(), settings.end(),
+                     [](const auto& x, const auto& y) { return x.seconds < y.seconds; });
+    settings.resize(std::min(settings.size(), finalists));
+  }
+  return settings.front();
+}
+
+}  // namespace
+
+template <class T>
+void add_scalapack_gemm(Problem& problem, const ProductInput<T>& input) {
+  const ProductShape& shape = input.shape();
+  try {
+    const Index largest = std::max({shape.m * shape.k, shape.k * shape.n, shape.m * shape.n});
+    if (largest / input.communicator().size() > INT_MAX / 2) throw Error("a rank's part may exceed its 32-bit offsets");
+    problem.contenders.push_back(scalapack_contender(input, best_scalapack_setting(input)));
+  } catch (const Error& error) {
+    problem.notes.push_back(detail::text("no ScaLAPACK: ", error.what()));
+  }
+}
+
+#else
+
+template <class T>
+void add_scalapack_gemm(Problem& problem, const ProductInput<T>& /*input*/) {
+  problem.notes.emplace_back("this build has no ScaLAPACK to compare with");
+}
+
+#endif
+
+template void add_scalapack_gemm(Problem&, const ProductInput<float>&);
+template void add_scalapack_gemm(Problem&, const ProductInput<double>&);
+
+}  // namespace twill::perf

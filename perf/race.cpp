@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <cmath>
+#include <twill/comm/detail/host_values.hpp>
+#include <twill/comm/traffic.hpp>
+#include <twill/perf/race.hpp>
+#include <twill/perf/timing.hpp>
+
+namespace twill::perf {
+namespace {
+
+bool needs_another_round(const StudyOptions& options, int rounds, double seconds_each) {
+  if (options.repeat > 0) return rounds < options.repeat;
+  constexpr int most_rounds = 101;
+  return rounds < (options.quick ? 3 : 7) || (rounds < most_rounds && seconds_each < (options.quick ? 0.15 : 3));
+}
+
+void summarize(std::vector<double> seconds, Measurement& measurement) {
+  std::sort(seconds.begin(), seconds.end());
+  measurement.minimum = seconds.front();
+  measurement.maximum = seconds.back();
+  measurement.median = (seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2;
+}
+
+template <class Work>
+Traffic traffic_of(const Work& work) {
+  const Traffic before = traffic();
+  work();
+  return traffic() - before;
+}
+
+}  // namespace
+
+std::vector<Measurement> race(const Communicator& communicator, const Problem& problem, const StudyOptions& options) {
+  const std::size_t count = problem.contenders.size();
+  std::vector<Measurement> results(count);
+  const auto check = [&](std::size_t i) {
+    const double error = problem.contenders[i].check();
+    results[i].right = error <= problem.tolerance;
+    if (!(error <= results[i].error)) results[i].error = error;
+  };
+  for (std::size_t i = 0; i < count; ++i) check(i);
+
+  const Traffic of_timing = traffic_of([&] { time_together(communicator, [] {}); });
+  std::vector<std::vector<double>> seconds(count);
+  std::vector<Traffic> sent(count);
+  double total = 0;
+  for (int round = 0; needs_another_round(options, round, total / static_cast<double>(count)); ++round) {
+    for (std::size_t turn = 0; turn < count; ++turn) {
+      // Alternate rounds run backwards, so that no contender always follows the same one.
+      const std::size_t i = round % 2 == 0 ? turn : count - 1 - turn;
+      if (!results[i].right) continue;
+      sent[i] = traffic_of([&] { seconds[i].push_back(problem.contenders[i].run()); }) - of_timing;
+      total += seconds[i].back();
+    }
+  }
+
+  const auto mean = [&](Index value) {
+    return static_cast<double>(detail::all_reduce_value(communicator, value, Reduction::sum)) / communicator.size();
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    if (results[i].right) check(i);
+    if (!results[i].right) continue;
+    summarize(seconds[i], results[i]);
+    results[i].messages = mean(sent[i].messages);
+    results[i].bytes = mean(sent[i].bytes);
+  }
+  return results;
+}
+
+}  // namespace twill::perf

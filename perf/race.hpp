@@ -1,0 +1,23 @@
+#pragma once
+
+#include <twill/perf/case.hpp>
+#include <vector>
+
+namespace twill::perf {
+
+struct Measurement {
+  double error = 0;
+  /// A wrong result is not timed.
+  bool right = false;
+  double median = 0;
+  double minimum = 0;
+  double maximum = 0;
+  /// Means over the ranks, for one run of Twill.
+  double messages = 0;
+  double bytes = 0;
+};
+
+/// Collective. Checks each contender, which also warms it up. Then the right ones take turns, and are checked again.
+std::vector<Measurement> race(const Communicator& communicator, const Problem& problem, const StudyOptions& options);
+
+}  // namespace twill::perf

@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <twill/core/detail/text.hpp>
+#include <twill/perf/report.hpp>
+
+namespace twill::perf {
+namespace {
+
+using detail::text;
+
+// Raise it when a column changes, and keep reading the files of every earlier number.
+constexpr double schema = 1;
+constexpr double giga = 1e9;
+
+/// The roofline: the FMA peak, unless memory cannot feed it.
+double ceiling_for(const Ceilings& ceilings, const Problem& problem) {
+  return std::min(ceilings.fma_peak, ceilings.triad * problem.flops / problem.memory_bytes);
+}
+
+std::string fixed(double value, int decimals) {
+  return text(std::fixed, std::setprecision(decimals), value);
+}
+
+template <class... Cells>
+std::string table_line(const std::string& label, const std::string& remark, const Cells&... cells) {
+  return text(std::left, std::setw(28), label, std::right, text(std::setw(11), cells)..., "  ", remark, '\n');
+}
+
+}  // namespace
+
+Row make_row(const Conditions& conditions, const std::string& name, const Problem& problem, const Contender& contender,
+             const Measurement& measurement) {
+  const Ceilings& ceilings = conditions.ceilings;
+  const Setup& setup = conditions.setup;
+  const double rate = problem.flops / measurement.median;
+  const auto if_known = [](bool known, double value) { return known ? Value(value) : Value(); };
+  return {{"problem", name},
+          {"application", contender.application},
+          {"platform", conditions.platform},
+          {"fom", rate / giga},
+          {"date", conditions.date},
+          {"unit", std::string("GFLOP/s")},
+          {"median_seconds", measurement.median},
+          {"min_seconds", measurement.minimum},
+          {"max_seconds", measurement.maximum},
+          {"error", measurement.error},
+          {"ceiling_share", rate / ceiling_for(ceilings, problem)},
+          {"messages_per_rank", if_known(!contender.is_peer, measurement.messages)},
+          {"bytes_per_rank", if_known(!contender.is_peer, measurement.bytes)},
+          {"algorithm", contender.algorithm},
+          {"backend", setup.backend},
+          {"ranks", static_cast<double>(contender.ranks > 0 ? contender.ranks : conditions.ranks)},
+          {"threads", static_cast<double>(contender.threads > 0 ? contender.threads : conditions.threads)},
+          {"precision", conditions.precision},
+          {"flops", problem.flops},
+          {"memory_bytes", problem.memory_bytes},
+          {"fma_peak_gflops", ceilings.fma_peak / giga},
+          {"local_gemm_gflops", ceilings.local_gemm / giga},
+          {"triad_gbytes_per_second", ceilings.triad / giga},
+          {"ping_pong_seconds", if_known(conditions.ranks > 1, ceilings.latency)},
+          {"ping_pong_gbytes_per_second", if_known(conditions.ranks > 1, ceilings.bandwidth / giga)},
+          {"versions", text("Twill ", setup.twill, "; Kokkos ", setup.kokkos, "; Kokkos Kernels ", setup.kokkos_kernels,
+                            "; ", setup.mpi, "; ", setup.blas, "; ", setup.compiler)},
+          {"schema", schema}};
+}
+
+std::string conditions_text(const Conditions& conditions) {
+  const Ceilings& ceilings = conditions.ceilings;
+  std::string result =
+      text("Twill ", conditions.setup.twill, " on ", conditions.platform, ": ", conditions.setup.backend, ", ",
+           conditions.ranks, conditions.ranks == 1 ? " rank x " : " ranks x ", conditions.threads,
+           conditions.threads == 1 ? " thread, " : " threads, ", conditions.precision,
+           " precision\nBLAS: ", conditions.setup.blas, "\nCeilings: FMA peak ", fixed(ceilings.fma_peak / giga, 1),
+           " GFLOP/s, local gemm ", fixed(ceilings.local_gemm / giga, 1), " GFLOP/s, triad ",
+           fixed(ceilings.triad / giga, 1), " GB/s");
+  if (conditions.ranks > 1) {
+    result += text(", ping-pong ", fixed(ceilings.latency * 1e6, 2), " us and ", fixed(ceilings.bandwidth / giga, 1),
+                   " GB/s");
+  }
+  return result + "\nSpeed-up: how many times faster a case's first row is than this one.\n";
+}
+
+std::string results_text(const Conditions& conditions, const std::string& name, const Problem& problem,
+                         const std::vector<Measurement>& measurements) {
+  std::string result =
+      '\n' + table_line(name, "algorithm", "median ms", "GFLOP/s", "of ceiling", "speed-up", "error", "sent/rank");
+  for (std::size_t i = 0; i < measurements.size(); ++i) {
+    const Contender& contender = problem.contenders[i];
+    const Measurement& measured = measurements[i];
+    const std::string error = text(std::scientific, std::setprecision(1), measured.error);
+    if (!measured.right) {
+      result += text("  ", contender.application, ": WRONG RESULT, error ", error, '\n');
+      continue;
+    }
+    const double rate = problem.flops / measured.median;
+    result += table_line("  " + contender.application, contender.algorithm, fixed(measured.median * 1e3, 2),
+                         fixed(rate / giga, 1), fixed(100 * rate / ceiling_for(conditions.ceilings, problem), 0) + '%',
+                         measurements[0].right ? fixed(measured.median / measurements[0].median, 2) : "", error,
+                         contender.is_peer ? "" : detail::byte_count_text(measured.bytes));
+  }
+  for (const std::string& note : problem.notes) result += "  (" + note + ")\n";
+  return result;
+}
+
+}  // namespace twill::perf

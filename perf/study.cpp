@@ -1,0 +1,79 @@
+#include <ctime>
+#include <twill/core/detail/backend.hpp>
+#include <twill/core/detail/machine.hpp>
+#include <twill/core/detail/text.hpp>
+#include <twill/core/error.hpp>
+#include <twill/perf/csv.hpp>
+#include <twill/perf/report.hpp>
+#include <twill/perf/study.hpp>
+
+namespace twill::perf {
+namespace {
+
+std::vector<Case> selected(const std::vector<Case>& cases, const std::string& prefix) {
+  std::vector<Case> chosen;
+  std::string names;
+  for (const Case& candidate : cases) {
+    if (candidate.name.rfind(prefix, 0) == 0) chosen.push_back(candidate);
+    names += (names.empty() ? "" : ", ") + candidate.name;
+  }
+  if (chosen.empty()) throw Error(detail::text("no case's name starts with '", prefix, "'; the cases are ", names));
+  return chosen;
+}
+
+Conditions conditions_of(const Communicator& communicator, const StudyOptions& options) {
+  const std::time_t now = std::time(nullptr);
+  const std::string hardware = detail::on_gpu ? detail::gpu_name() : detail::processor_name();
+  return {options.platform.empty() ? hardware : options.platform,
+          detail::text(std::put_time(std::gmtime(&now), "%Y-%m-%dT%H:%M:%SZ")),
+          options.single_precision ? "single" : "double",
+          communicator.size(),
+          detail::host_thread_count(),
+          describe_setup(),
+          {}};
+}
+
+}  // namespace
+
+std::vector<Case> all_cases(const StudyOptions& options) {
+  std::vector<Case> cases;
+  for (const auto list : {multiply_square_cases, multiply_tall_cases, multiply_broadcast_cases, multiply_panel_cases}) {
+    for (const Case& one : list(options)) cases.push_back(one);
+  }
+  return cases;
+}
+
+StudyResult run_study(const Communicator& communicator, const std::vector<Case>& cases, const StudyOptions& options,
+                      const StudyListener& listener) {
+  const std::vector<Case> chosen = selected(cases, options.only);
+  Conditions conditions = conditions_of(communicator, options);
+  if (!options.csv.empty()) check_csv(communicator, options.csv, make_row(conditions, "", {}, {}, {}));
+
+  listener.progress("measuring the ceilings");
+  conditions.ceilings = measure_ceilings(communicator, options);
+  listener.print(conditions_text(conditions));
+
+  StudyResult result;
+  for (const Case& one : chosen) {
+    listener.progress(one.name + ": making the input and tuning the peers");
+    const Problem problem = one.prepare(communicator);
+    listener.progress(one.name + ": timing");
+    const std::vector<Measurement> measurements = race(communicator, problem, options);
+    listener.print(results_text(conditions, one.name, problem, measurements));
+
+    std::vector<Row> rows;
+    for (std::size_t i = 0; i < measurements.size(); ++i) {
+      if (measurements[i].right) {
+        rows.push_back(make_row(conditions, one.name, problem, problem.contenders[i], measurements[i]));
+      } else {
+        result.wrong.push_back(one.name + ": " + problem.contenders[i].application);
+      }
+    }
+    // Case by case, so that a job that runs out of time keeps what it measured.
+    if (!options.csv.empty()) append_csv(communicator, options.csv, rows);
+    result.rows.insert(result.rows.end(), rows.begin(), rows.end());
+  }
+  return result;
+}
+
+}  // namespace twill::perf
