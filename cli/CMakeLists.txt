@@ -3,13 +3,7 @@ find_package(nlohmann_json 3.9 REQUIRED CONFIG)
 
 # Apart from the rest, so that CLI11 is compiled once, and never as device code.
 add_library(twill_arguments OBJECT arguments.cpp)
-twill_compile_options(twill_arguments)
-target_compile_features(twill_arguments PRIVATE cxx_std_17)
-target_compile_options(twill_arguments PRIVATE $<$<CONFIG:Release>:-O1>)
-if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
-  target_compile_options(twill_arguments PRIVATE --host-only)
-endif()
-target_include_directories(twill_arguments PRIVATE ${TWILL_INCLUDE_DIR} ${PROJECT_BINARY_DIR}/generated)
+twill_host_only(twill_arguments)
 target_link_libraries(twill_arguments PRIVATE CLI11::CLI11)
 
 add_executable(twill_program console.cpp info.cpp main.cpp multiply.cpp study.cpp)

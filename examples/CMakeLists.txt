@@ -1,0 +1,10 @@
+# Also a project of its own, against an installed Twill.
+cmake_minimum_required(VERSION 3.21)
+project(twill_examples LANGUAGES CXX)
+
+if(NOT TARGET twill::twill)
+  find_package(twill 0.1 REQUIRED)
+endif()
+
+add_executable(example_multiply multiply.cpp)
+target_link_libraries(example_multiply PRIVATE twill::twill)

@@ -26,3 +26,27 @@ twill_add_tests(dense RANKS ${usual_ranks}
   SOURCES dense/gemm_cases_test.cpp dense/gemm_random_test.cpp dense/gemm_resources_test.cpp dense/matrix_test.cpp
           dense/redistribute_test.cpp)
 twill_add_tests(scaling RANKS 32 SOURCES dense/scaling_test.cpp)
+if(TWILL_GPU_SHAPE)
+  twill_add_mpi_test(comm.gpu-aware.3 3 comm_tests TWILL_GPU_AWARE_MPI=1)
+  twill_add_mpi_test(dense.gpu-aware.4 4 dense_tests TWILL_GPU_AWARE_MPI=1)
+endif()
+
+if(TWILL_BUILD_PROGRAM)
+  twill_add_tests(formats RANKS ${usual_ranks} LIBRARIES twill_formats
+    SOURCES formats/matrix_market_test.cpp formats/npy_test.cpp formats/table_test.cpp formats/writer_test.cpp)
+  twill_add_tests(perf RANKS 1 2 LIBRARIES twill_perf SOURCES perf/study_test.cpp)
+  if(ScaLAPACK_LIBRARY AND TWILL_WITH_PEERS)
+    twill_add_tests(blacs RANKS ${usual_ranks} LIBRARIES twill_perf SOURCES perf/blacs_test.cpp)
+  endif()
+  add_subdirectory(cli)
+endif()
+
+twill_launcher(launcher 2)
+set(consumer_options -G${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                     -DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER})
+if(TWILL_BACKEND STREQUAL "OPENMP" AND NOT TWILL_GPU_SHAPE)
+  list(APPEND consumer_options -DEACH_HEADER_ALONE=ON)
+endif()
+add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} "-DLAUNCHER=${launcher}"
+  "-DOPTIONS=${consumer_options}" -DWITH_PROGRAM=${TWILL_BUILD_PROGRAM} -P ${CMAKE_CURRENT_SOURCE_DIR}/install/consume.cmake)
+twill_test_uses_ranks(install 2)

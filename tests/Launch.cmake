@@ -9,8 +9,13 @@ set(TWILL_TEST_ENVIRONMENT
   # MPI keeps memory until the process ends.
   ASAN_OPTIONS=detect_leaks=0)
 
-# twill_add_mpi_test(name ranks target [argument...])
-function(twill_add_mpi_test name ranks target)
+# twill_launcher(variable ranks): the command that precedes a program.
+function(twill_launcher variable ranks)
+  set(${variable} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS} PARENT_SCOPE)
+endfunction()
+
+# twill_test_uses_ranks(test ranks [NAME=value...])
+function(twill_test_uses_ranks test ranks)
   # Several threads per rank are slow when ranks outnumber cores, so only small runs have them.
   set(threads 1)
   if(TWILL_GPU_SHAPE AND ranks LESS_EQUAL 2)
@@ -18,8 +23,13 @@ function(twill_add_mpi_test name ranks target)
   elseif(ranks LESS_EQUAL 2)
     set(threads 2)
   endif()
-  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
-                                $<TARGET_FILE:${target}> ${MPIEXEC_POSTFLAGS} ${ARGN})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${TWILL_TEST_ENVIRONMENT};OMP_NUM_THREADS=${threads}" PROCESSORS ${ranks} TIMEOUT 600)
+  set_property(TEST ${test} PROPERTY ENVIRONMENT ${TWILL_TEST_ENVIRONMENT} OMP_NUM_THREADS=${threads} ${ARGN})
+  set_tests_properties(${test} PROPERTIES PROCESSORS ${ranks} TIMEOUT 900)
+endfunction()
+
+# twill_add_mpi_test(test ranks target [NAME=value...])
+function(twill_add_mpi_test test ranks target)
+  twill_launcher(launcher ${ranks})
+  add_test(NAME ${test} COMMAND ${launcher} $<TARGET_FILE:${target}> ${MPIEXEC_POSTFLAGS})
+  twill_test_uses_ranks(${test} ${ranks} ${ARGN})
 endfunction()

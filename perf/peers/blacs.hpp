@@ -21,15 +21,14 @@ namespace twill::perf {
 /// A Grid's twin in BLACS.
 class BlacsGrid {
  public:
-  explicit BlacsGrid(const Grid& grid)
-      : grid_(grid), handle_(Csys2blacs_handle(grid.communicator().handle())), context_(handle_) {
+  explicit BlacsGrid(const Grid& grid) : context_(Csys2blacs_handle(grid.communicator().handle())) {
+    const int handle = context_;
     Cblacs_gridinit(&context_, grid.order() == GridOrder::row_major ? "R" : "C", grid.rows(), grid.columns());
+    // Grids on one communicator would share the handle, and the context has communicators of its own.
+    Cfree_blacs_system_handle(handle);
   }
 
-  ~BlacsGrid() {
-    Cblacs_gridexit(context_);
-    Cfree_blacs_system_handle(handle_);
-  }
+  ~BlacsGrid() { Cblacs_gridexit(context_); }
 
   BlacsGrid(const BlacsGrid&) = delete;
   BlacsGrid& operator=(const BlacsGrid&) = delete;
@@ -52,8 +51,6 @@ class BlacsGrid {
   }
 
  private:
-  Grid grid_;  // keeps the communicator alive
-  int handle_;
   int context_;
 };
 

@@ -1,0 +1,43 @@
+#include <twill/tests/cli/program.hpp>
+
+namespace twill::test {
+namespace {
+
+using StudyCommand = Program;
+
+TEST_F(StudyCommand, ChecksEveryCaseAndAppendsToItsCsv) {
+  const std::string small = "study --quick --size 48 --repeat 1 --platform 'two words' --csv s.csv --json";
+  const Outcome all = twill(small);
+  ASSERT_EQ(all.status, 0) << all.err;
+  const nlohmann::json rows = all.json().at("results");
+  std::set<std::string> problems;
+  for (const nlohmann::json& row : rows) {
+    problems.insert(row.at("problem").get<std::string>());
+    EXPECT_EQ(row.at("platform"), "two words");
+    EXPECT_DOUBLE_EQ(row.at("fom").get<double>(),
+                     row.at("flops").get<double>() / row.at("median_seconds").get<double>() / 1e9);
+    EXPECT_LT(row.at("error").get<double>(), 1e-12);
+  }
+  EXPECT_THAT(problems, testing::IsSupersetOf({"multiply-broadcast-48", "multiply-panel-48", "multiply-square-48",
+                                               "multiply-tall-1536x3"}));
+
+  const std::string first = content_of(folder / "s.csv");
+  const nlohmann::json more = twill(small + " --only multiply-sq --precision single").json().at("results");
+  EXPECT_EQ(more.back().at("problem"), "multiply-square-48");
+  EXPECT_EQ(more.back().at("precision"), "single");
+  const std::string both = content_of(folder / "s.csv");
+  EXPECT_THAT(both, testing::StartsWith(first));
+  EXPECT_EQ(lines_starting("problem,application,platform,fom,date,", both).size(), 1);
+  EXPECT_EQ(lines_starting("", both).size(), 1 + rows.size() + more.size());
+}
+
+TEST_F(StudyCommand, RefusesBadOptionsBeforeItMeasures) {
+  write_file(folder / "mine.csv", "a,b\n1,2\n");
+  expect_failure(twill("study --csv mine.csv"), 2, "mine.csv: line 1");
+  EXPECT_EQ(content_of(folder / "mine.csv"), "a,b\n1,2\n");
+  expect_failure(twill("study --only nothing"), 2, "multiply-square");
+  expect_failure(twill("study --size -4"), 2, "--size");
+}
+
+}  // namespace
+}  // namespace twill::test

@@ -1,0 +1,37 @@
+# Installs the build in BUILD, moves the install, and then builds and runs the README's example against it.
+# LAUNCHER starts two ranks, and OPTIONS go to the separate project's CMake.
+
+function(run)
+  execute_process(COMMAND ${ARGV} RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "${ARGV} ended with ${status}:\n${output}")
+  endif()
+  set(output "${output}" PARENT_SCOPE)
+endfunction()
+
+function(expect_within text part what)
+  string(FIND "${text}" "${part}" place)
+  if(place EQUAL -1)
+    message(FATAL_ERROR "${what} lacks:\n${part}\nIt is:\n${text}")
+  endif()
+endfunction()
+
+set(work ${BUILD}/tests/install)
+file(REMOVE_RECURSE ${work})
+run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${work}/first-prefix)
+file(RENAME ${work}/first-prefix ${work}/prefix)
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR} -B ${work}/build -DCMAKE_PREFIX_PATH=${work}/prefix ${OPTIONS})
+run(${CMAKE_COMMAND} --build ${work}/build --parallel 2)
+
+run(${LAUNCHER} ${work}/build/examples/example_multiply)
+# The sum of i(i + 1) below 1000 is 999·1000·1001/3.
+expect_within("${output}" "c(0, 1) = 333333000.0" "The example's output")
+
+if(WITH_PROGRAM)
+  run(${work}/prefix/bin/twill info)
+  expect_within("${output}" "Backend" "The installed program's output")
+endif()
+
+file(READ ${CMAKE_CURRENT_LIST_DIR}/../../README.md readme)
+file(READ ${CMAKE_CURRENT_LIST_DIR}/../../examples/multiply.cpp example)
+expect_within("${readme}" "${example}" "README.md")

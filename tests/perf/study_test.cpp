@@ -1,0 +1,82 @@
+#include <cmath>
+#include <limits>
+#include <twill/perf/csv.hpp>
+#include <twill/perf/race.hpp>
+#include <twill/perf/study.hpp>
+#include <twill/tests/support/shared_folder.hpp>
+
+namespace twill::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using Study = InSharedFolder;
+
+perf::Contender steady(const char* name, double seconds, double error) {
+  return {name, "", [seconds] { return seconds; }, [error] { return error; }};
+}
+
+TEST_F(Study, ContendersTakeTurnsAndGetTheirMedians) {
+  std::string turns;
+  std::vector<double> times{4, 1, 9};
+  perf::Problem problem{1, 1, 0, {steady("a", 0, 0), steady("b", 0, 0)}, {}};
+  problem.contenders[0].run = [&] {
+    turns += 'a';
+    const double seconds = times.back();
+    times.pop_back();
+    return seconds;
+  };
+  problem.contenders[1].run = [&] {
+    turns += 'b';
+    return 1.0;
+  };
+  perf::StudyOptions options;
+  options.repeat = 3;
+  const perf::Measurement first = perf::race(ranks, problem, options)[0];
+  EXPECT_EQ(turns, "abbaab");
+  EXPECT_THAT(std::vector<double>({first.minimum, first.median, first.maximum}), testing::ElementsAre(1, 4, 9));
+}
+
+TEST_F(Study, AWrongResultGetsNoFigure) {
+  const auto prepare = [](const Communicator& /*ranks*/) {
+    perf::Contender drifting = steady("drifting", 1, 0);
+    drifting.check = [error = -1.0]() mutable { return ++error; };
+    const double not_a_number = std::numeric_limits<double>::quiet_NaN();
+    return perf::Problem{4e9,
+                         1,
+                         1e-9,
+                         {steady("right", 2, 1e-10), steady("off", 1, 1e-8), steady("nan", 1, not_a_number), drifting},
+                         {}};
+  };
+  perf::StudyOptions options;
+  options.quick = true;
+  options.platform = "here";
+  options.csv = folder / "study.csv";
+  std::string printed;
+  const perf::StudyResult result =
+      perf::run_study(ranks, {{"made-up", prepare}}, options,
+                      {[](const std::string&) {}, [&](const std::string& text) { printed += text; }});
+  EXPECT_THAT(result.wrong, testing::ElementsAre("made-up: off", "made-up: nan", "made-up: drifting"));
+  EXPECT_THAT(printed, HasSubstr("off: WRONG RESULT"));
+  EXPECT_EQ(result.rows.size(), 1);
+  EXPECT_THAT(content_of(options.csv), HasSubstr("\nmade-up,right,here,2,"));
+  EXPECT_THAT(content_of(options.csv), Not(HasSubstr("made-up,off")));
+}
+
+TEST_F(Study, AppendingKeepsEveryOldByte) {
+  const perf::Row row{{"name", std::string("a \"b\", c")}, {"fom", 1.5}, {"bytes", 123456789012.0}, {"none", {}}};
+  const std::string line = R"("a ""b"", c",1.5,123456789012,)";
+  const auto after_appending = [&](const std::string& old) {
+    perf::append_csv(ranks, file("study.csv", old), {row});
+    return content_of(folder / "study.csv");
+  };
+  EXPECT_EQ(after_appending(""), "name,fom,bytes,none\n" + line + '\n');
+  EXPECT_EQ(after_appending("name,fom,bytes,none\nx,1,2,"), "name,fom,bytes,none\nx,1,2,\n" + line + '\n');
+  const std::string from_a_spreadsheet = "\uFEFF\"name\",\"fom\",\"bytes\",\"none\"\r\nx,1,2,\r\n";
+  EXPECT_EQ(after_appending(from_a_spreadsheet), from_a_spreadsheet + line + "\r\n");
+  EXPECT_ERROR(after_appending("other,columns\n"), "line 1: is not the comma-separated header");
+  EXPECT_EQ(content_of(folder / "study.csv"), "other,columns\n");
+}
+
+}  // namespace
+}  // namespace twill::test
