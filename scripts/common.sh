@@ -2,6 +2,7 @@
 # Paths and helpers that every script shares. Messages go to standard error, which leaves standard output to twill.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034 # for the scripts that source this one
 deps=$root/build/deps
 
 # Paths relative to the checkout let one ccache serve every clone.

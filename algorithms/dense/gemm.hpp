@@ -20,7 +20,7 @@ GemmReport gemm(detail::NotDeduced<T> alpha, const detail::NotDeduced<Operand<T>
 /// Collective. The product a·b as a new matrix on a's grid.
 template <class A, class B>
 [[nodiscard]] auto matmul(const A& a, const B& b, const GemmOptions& options = {}) {
-  const detail::OperandFor<A> left(a);
+  const detail::OperandFor<A>& left = a;
   Matrix<typename detail::OperandFor<A>::value_type> c(left.matrix().grid(), left.rows(), b.columns());
   gemm(1, left, b, 0, c, options);
   return c;

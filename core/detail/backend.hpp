@@ -8,7 +8,8 @@
 namespace twill::detail {
 
 /// Kernels really run on a device, and return before they finish.
-inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible;
+inline constexpr bool on_gpu =
+    !static_cast<bool>(Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible);
 
 /// A CPU build that keeps a GPU's rules, so that tests meet a GPU's failures.
 inline constexpr bool imitates_gpu = TWILL_DETAIL_GPU_SHAPE != 0;

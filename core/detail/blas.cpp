@@ -62,7 +62,12 @@ std::string blas_description() {
 }
 
 std::string kokkos_kernels_version() {
+  // Version 3.4 tells only CMake, and a build within Trilinos tells only its header.
+#ifdef KOKKOSKERNELS_VERSION
+  return text(KOKKOSKERNELS_VERSION / 10000, '.', KOKKOSKERNELS_VERSION / 100 % 100, '.', KOKKOSKERNELS_VERSION % 100);
+#else
   return TWILL_KOKKOS_KERNELS_VERSION;
+#endif
 }
 
 }  // namespace twill::detail

@@ -41,7 +41,7 @@ TEST_P(Collective, BroadcastCountsItsMessages) {
 TEST_P(Collective, ShiftsByAnyDistanceWithUnequalSizes) {
   for (const int distance : {1, -1, 0, 2, -3 * ranks - 1}) {
     const int from = ((me - distance) % ranks + ranks) % ranks;
-    const List<int> received("received", 3 * from);
+    const List<int> received("received", Index{3} * from);
     shift(all, to_device(counting(100 * me, 3 * me)), received, distance);
     EXPECT_EQ(to_vector(received), counting(100 * from, 3 * from));
   }
@@ -111,7 +111,7 @@ TEST_P(Collective, OneRanksWrongSizeIsAnErrorOnAll) {
   EXPECT_ERROR(all_gather(all, one, List<int>("receive", ranks + extra)), "gather: the ranks send");
   EXPECT_ERROR(gather(all, one, one_each, -1), "the root is -1");
   EXPECT_ERROR(reduce(all, one, -1), "the root is -1");
-  EXPECT_ERROR(all_to_all(all, one_each, List<int>("receive", ranks * (1 + extra))), "which expects 2");
+  EXPECT_ERROR(all_to_all(all, one_each, List<int>("receive", Index{ranks} * (1 + extra))), "which expects 2");
   EXPECT_ERROR(all_to_all(all, one_each, List<int>("receive", ranks), {std::vector<Index>(ranks, 1 + extra), {}}),
                "the send counts add up to");
   if (ranks == 1) return;
