@@ -20,7 +20,8 @@ struct GemmState {
   /// C's row and column, within this rank's layer if there are layers.
   Communicator row;
   Communicator column;
-  Pool pool{"twill::dense::panels"};
+  /// A plan's own workspace.
+  Pool pool{"twill::workspace"};
 };
 
 namespace {
@@ -72,7 +73,8 @@ GemmState plan_gemm(const Operand<T>& a, const Operand<T>& b, const Matrix<T>& c
 }
 
 template <class T>
-void run_gemm(GemmState& state, T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const Matrix<T>& c) {
+void run_gemm(const GemmState& state, Pool& pool, T alpha, const Operand<T>& a, const Operand<T>& b, T beta,
+              const Matrix<T>& c) {
   const Region region("twill::dense::gemm");
   if (c.rows() == 0 || c.columns() == 0 || a.columns() == 0 || alpha == T(0)) return scale(c.local(), beta);
 
@@ -93,12 +95,12 @@ void run_gemm(GemmState& state, T alpha, const Operand<T>& a, const Operand<T>& 
       return multiply_local(alpha, product.a.local, product.b.local, beta, product.c.local, none);
     }
     if (report.stationary != Stationary::c) {
-      const Workers as_stored{all, grid.row(), grid.column(), width, state.broadcast, state.pool};
+      const Workers as_stored{all, grid.row(), grid.column(), width, state.broadcast, pool};
       const bool keeps_b = report.stationary == Stationary::b;
       return summa_a_still(still.is_transposed() != keeps_b ? as_stored.transposed() : as_stored,
                            keeps_b ? product.transposed() : product);
     }
-    const Workers workers{all, state.row, state.column, width, state.broadcast, state.pool};
+    const Workers workers{all, state.row, state.column, width, state.broadcast, pool};
     if (report.algorithm == GemmAlgorithm::cannon) return cannon(workers, product);
     if (report.layers > 1) return layered_summa(workers, state.choice.layers, product);
     summa(workers, product);
@@ -121,7 +123,9 @@ GemmReport gemm(detail::NotDeduced<T> alpha, const detail::NotDeduced<Operand<T>
                                                {"the imaginary part of alpha", detail::imaginary_part(alpha)},
                                                {"beta", detail::real_part(beta)},
                                                {"the imaginary part of beta", detail::imaginary_part(beta)}});
-  detail::run_gemm(state, alpha, a, b, beta, c);
+  detail::Pool& workspace = detail::CommunicatorAccess::family(c.grid().communicator()).workspace;
+  detail::run_gemm(state, workspace, alpha, a, b, beta, c);
+  workspace.shrink_to(detail::idle_workspace_bytes);
   return state.choice.report;
 }
 
@@ -150,7 +154,7 @@ void GemmPlan<T>::apply(T alpha, const Operand<T>& a, const Operand<T>& b, T bet
   if (!std::equal(grids.begin(), grids.end(), state_->grids.begin(), detail::same_grid)) {
     throw Error("GemmPlan::apply: the matrices must lie on the grids that the plan was made for");
   }
-  detail::run_gemm(*state_, alpha, a, b, beta, c);
+  detail::run_gemm(*state_, state_->pool, alpha, a, b, beta, c);
 }
 
 template <class T>

@@ -15,9 +15,14 @@ struct Family {
   std::vector<std::shared_ptr<Operation>> active;
   Pool host_staging{"twill::comm::staging", Pool::Kind::pinned_host};
   Pool device_staging{"twill::comm::packing"};
+  /// One-shot calls borrow from it, since first touching new memory costs a small multiply several percent.
+  Pool workspace{"twill::workspace"};
   /// MPI counts in int, so longer messages are split. Tests lower it.
   std::size_t message_limit = std::size_t{1} << 30U;
 };
+
+/// The most that a family's workspace keeps between calls.
+inline constexpr std::size_t idle_workspace_bytes = std::size_t{32} << 20U;
 
 struct CommunicatorState {
   /// Takes ownership of `owned`.

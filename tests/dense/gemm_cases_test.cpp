@@ -106,7 +106,7 @@ TEST(GemmPlan, MovesAndRepeatsWithoutAllocating) {
     GemmPlan<double> plan = std::move(first_home);
     plan.apply(1.0, transposed(a), a, 1.0, c);
     {
-      const AllocationMeter meter("twill::dense");
+      const AllocationMeter meter("twill::workspace");
       plan.apply(2.0, transposed(a), a, 1.0, c);
       EXPECT_EQ(meter.peak_bytes(), 0);
     }

@@ -7,13 +7,14 @@ namespace twill::test {
 namespace {
 
 /// The most memory that any rank allocates for a multiply, in panels of a rank's rows or columns of C.
-double panels_of_memory(const Grid& grid, Index k, bool transpose, Stationary stationary) {
+double panels_of_memory(Index k, bool transpose, Stationary stationary) {
+  const Grid grid(world());  // a new communicator has no workspace yet
   const Index n = 144;
   const Index width = 32;
   const Matrix<double> a(grid, transpose ? k : n, transpose ? n : k, {8, 8});
   const Matrix<double> b(grid, k, n, {8, 8});
   const Matrix<double> c(grid, n, n, {8, 8});
-  const AllocationMeter meter("twill::dense");
+  const AllocationMeter meter("twill::workspace");
   gemm(1.0, Operand<double>(a, transpose), b, 0.0, c, {GemmAlgorithm::summa, stationary, width});
   const Index panel_bytes = n / std::min(grid.rows(), grid.columns()) * width * Index{sizeof(double)};
   return static_cast<double>(all_reduce(grid.communicator(), meter.peak_bytes(), Reduction::max)) /
@@ -21,20 +22,18 @@ double panels_of_memory(const Grid& grid, Index k, bool transpose, Stationary st
 }
 
 TEST(GemmMemory, IsAFewPanelsWhateverKIs) {
-  const Grid grid(world());
   for (const Index k : {576, 4608}) {
     // Two panels each of A and B, and a list of indices.
-    const double plain = panels_of_memory(grid, k, false, Stationary::c);
+    const double plain = panels_of_memory(k, false, Stationary::c);
     EXPECT_LE(plain, 5.5) << "k = " << k;
-    EXPECT_TRUE(plain > 0 || grid.communicator().size() == 1) << "the meter saw nothing";
+    EXPECT_TRUE(plain > 0 || world().size() == 1) << "the meter saw nothing";
     // Also two panels of Aᵀ moved into place, and their messages.
-    EXPECT_LE(panels_of_memory(grid, k, true, Stationary::c), 12) << "k = " << k;
+    EXPECT_LE(panels_of_memory(k, true, Stationary::c), 12) << "k = " << k;
   }
 }
 
 TEST(GemmMemory, StopsGrowingWithKWhenAIsStill) {
-  const Grid grid(world());
-  EXPECT_LE(panels_of_memory(grid, 6144, true, Stationary::a), 1.1 * panels_of_memory(grid, 3072, true, Stationary::a));
+  EXPECT_LE(panels_of_memory(6144, true, Stationary::a), 1.1 * panels_of_memory(3072, true, Stationary::a));
 }
 
 TEST(GemmAuto, KeepsTheLargestOperandStill) {
