@@ -4,6 +4,7 @@
 #include <twill/algorithms/dense/gemm.hpp>
 #include <twill/algorithms/dense/matrix.hpp>
 #include <twill/algorithms/dense/redistribute.hpp>
+#include <twill/algorithms/eigen/eigh.hpp>
 #include <twill/comm/all_to_all.hpp>
 #include <twill/comm/broadcast.hpp>
 #include <twill/comm/communicator.hpp>

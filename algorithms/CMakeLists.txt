@@ -11,4 +11,19 @@ target_sources(twill PRIVATE
   dense/detail/summa_a_still.cpp
   dense/detail/transfer.cpp
   dense/gemm.cpp
-  dense/redistribute.cpp)
+  dense/redistribute.cpp
+  eigen/detail/back_transformation.cpp
+  eigen/detail/bisection.cpp
+  eigen/detail/cyclic_triangle.cpp
+  eigen/detail/deflation.cpp
+  eigen/detail/divide_and_conquer.cpp
+  eigen/detail/inverse_iteration.cpp
+  eigen/detail/leaves.cpp
+  eigen/detail/merge_vectors.cpp
+  eigen/detail/orthogonalize.cpp
+  eigen/detail/phases.cpp
+  eigen/detail/reduction.cpp
+  eigen/detail/secular.cpp
+  eigen/detail/tridiagonal_solver.cpp
+  eigen/detail/vector_check.cpp
+  eigen/eigh.cpp)

@@ -27,7 +27,7 @@ void add_count(CLI::App& command, const std::string& name, Integer& count, const
   command.add_option_function<std::string>(name, take, help)->type_name("N");
 }
 
-void add_grid(CLI::App& command, int& rows, int& columns) {
+void add_grid(CLI::App& command, int& rows, int& columns, const std::string& usual) {
   const auto take = [&](const std::string& text) {
     const std::size_t cross = text.find_first_of("xX");
     rows = positive_integer(text.substr(0, cross)).value_or(0);
@@ -35,7 +35,7 @@ void add_grid(CLI::App& command, int& rows, int& columns) {
     if (rows == 0 || columns == 0)
       throw CLI::ValidationError("--grid", "'" + text + "' is not ROWSxCOLUMNS, such as 2x3");
   };
-  command.add_option_function<std::string>("--grid", take, "The ranks' grid (default: the one that sends least)")
+  command.add_option_function<std::string>("--grid", take, "The ranks' grid (default: " + usual + ")")
       ->type_name("RxC");
 }
 
@@ -49,8 +49,23 @@ void add_multiply(CLI::App& command, MultiplyArguments& multiply) {
   command.add_flag("--transpose-b", multiply.transpose_b, "Use the transpose of B");
   command.add_option("--algorithm", multiply.algorithm, "Default: auto")
       ->transform(CLI::IsMember({"auto", "summa", "cannon", "2.5d"}, CLI::ignore_case));
-  add_grid(command, multiply.grid_rows, multiply.grid_columns);
+  add_grid(command, multiply.grid_rows, multiply.grid_columns, "the one that sends least");
   add_count(command, "--block", multiply.block, "The block size of the layout");
+}
+
+void add_eig(CLI::App& command, EigArguments& eig) {
+  command.add_option("A", eig.matrix, "A .npy, .mtx, .csv, .tsv or .txt file")->required()->type_name("FILE");
+  command.add_option("-o,--output", eig.values, "The eigenvalues, lowest first")->required()->type_name("FILE");
+  command
+      .add_option_function<std::string>(
+          "--vectors", [&](const std::string& path) { eig.vectors = path; },
+          "Also find the eigenvectors, a column each")
+      ->type_name("FILE");
+  add_count(command, "--first", eig.first, "Only this many, from the lowest");
+  command.add_option("--tridiagonal", eig.tridiagonal, "Default: auto")
+      ->transform(CLI::IsMember({"auto", "divide", "mrrr", "bisection"}, CLI::ignore_case));
+  add_grid(command, eig.grid_rows, eig.grid_columns, "nearly square");
+  add_count(command, "--block", eig.block, "The block size of the layout");
 }
 
 void add_study(CLI::App& command, perf::StudyOptions& study) {
@@ -81,9 +96,11 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     return *command;
   };
   MultiplyArguments multiply;
+  EigArguments eig;
   perf::StudyOptions study;
   const InfoArguments info;
   add_multiply(add_command("multiply", "Multiply two matrices from files", multiply), multiply);
+  add_eig(add_command("eig", "Find the eigenvalues and vectors of a symmetric matrix", eig), eig);
   add_study(add_command("study", "Check and time Twill beside its peers", study), study);
   add_command("info", "Show the build, and where each rank runs", info);
 
@@ -93,7 +110,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   }
   try {
     app.parse(reversed);
-    if (app.get_subcommands().empty()) throw CLI::RequiredError("A command (multiply, study or info)");
+    if (app.get_subcommands().empty()) throw CLI::RequiredError("A command (multiply, eig, study or info)");
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text, text);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <twill/perf/study_options.hpp>
 #include <variant>
@@ -23,6 +24,18 @@ struct MultiplyArguments {
   std::int64_t block = 0;
 };
 
+struct EigArguments {
+  std::string matrix;
+  std::string values;
+  std::optional<std::string> vectors;
+  /// How many of the lowest; 0 for all.
+  std::int64_t first = 0;
+  std::string tridiagonal = "auto";
+  int grid_rows = 0;
+  int grid_columns = 0;
+  std::int64_t block = 0;
+};
+
 struct InfoArguments {};
 
 /// Help, the version, or a usage error.
@@ -32,7 +45,7 @@ struct Reply {
 };
 
 struct Arguments {
-  std::variant<Reply, MultiplyArguments, InfoArguments, perf::StudyOptions> command;
+  std::variant<Reply, MultiplyArguments, EigArguments, InfoArguments, perf::StudyOptions> command;
   bool json = false;
 };
 

@@ -1,5 +1,7 @@
 #include <twill/comm/detail/agreement.hpp>
 #include <twill/comm/detail/operation.hpp>
+#include <twill/comm/detail/state.hpp>
+#include <twill/comm/detail/sum.hpp>
 #include <twill/comm/reduce.hpp>
 #include <twill/comm/traffic.hpp>
 
@@ -58,6 +60,26 @@ Request begin_reduce(const Communicator& communicator, const Buffer& data, Numbe
     if (root != communicator.rank()) count_message(bytes);
   });
   return start(operation);
+}
+
+void sum_over_ranks(const Communicator& communicator, const Buffer& data, Number number) {
+  Family& family = CommunicatorAccess::family(communicator);
+  if (data.count == 0) return;
+  if (data.bytes() > family.message_limit) {
+    return begin_reduce(communicator, data, number, Reduction::sum, every_rank).finish();
+  }
+  // A ring that waits for this rank would not move while it is blocked.
+  while (!family.active.empty()) advance_all(family);
+  const bool staged = data.place == Place::device;
+  const Lease staging = staged ? family.host_staging.take_bytes(data.bytes()) : nullptr;
+  void* values = staged ? staging.get() : data.data;
+  copy_bytes(values, Place::host, data.data, data.place, data.bytes());
+  const auto type = mpi_type_and_size(number);
+  MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(data.bytes()) / type.second, type.first, MPI_SUM,
+                communicator.handle());
+  copy_bytes(data.data, data.place, values, Place::host, data.bytes());
+  count_collective();
+  count_message(static_cast<Index>(data.bytes()));
 }
 
 void reduce(const Communicator& communicator, const Buffer& data, Number number, Reduction reduction, int root) {

@@ -1,6 +1,7 @@
 target_sources(twill PRIVATE
   detail/blas.cpp
   detail/copy_block.cpp
+  detail/lapack.cpp
   detail/machine.cpp
   detail/memory.cpp
   detail/pool.cpp

@@ -8,3 +8,9 @@ endif()
 
 add_executable(example_multiply multiply.cpp)
 target_link_libraries(example_multiply PRIVATE twill::twill)
+
+# It reads files as the program does, with code that is not installed.
+if(TARGET twill_formats)
+  add_executable(example_density_matrix density_matrix.cpp)
+  target_link_libraries(example_density_matrix PRIVATE twill_formats)
+endif()

@@ -17,6 +17,7 @@ class MatrixReader {
   Index rows() const { return header_.rows; }
   Index columns() const { return header_.columns; }
   bool is_complex() const { return header_.is_complex(); }
+  bool is_single_precision() const { return header_.kind == 'f' && header_.item_bytes <= 4; }
 
   /// Collective, once. T is double, or Kokkos::complex<double>, which a complex file needs.
   template <class T>

@@ -83,6 +83,17 @@ void write_matrix(const std::string& path, const Matrix<T>& matrix) {
   file.commit();
 }
 
+void write_list(const Communicator& communicator, detail::OutputFile& file, const HostMatrix<const double>& list) {
+  const FileFormat format = format_of(file.path());
+  const Index count = detail::row_count(list);
+  const std::string header = format == FileFormat::npy             ? npy_header_bytes(count, std::nullopt, false)
+                             : format == FileFormat::matrix_market ? matrix_market_header(count, 1, false)
+                                                                   : "";
+  detail::on_first_rank(communicator, [&] {
+    file.write(0, header + encode_lines(format, HostMatrix<const double>(list.data(), 1, count)));
+  });
+}
+
 template void write_matrix(const std::string&, const Matrix<double>&);
 template void write_matrix(const std::string&, const Matrix<Kokkos::complex<double>>&);
 

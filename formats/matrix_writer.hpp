@@ -2,6 +2,7 @@
 
 #include <string>
 #include <twill/algorithms/dense/matrix.hpp>
+#include <twill/comm/detail/shared_file.hpp>
 
 namespace twill::formats {
 
@@ -12,5 +13,8 @@ void check_output(const Communicator& communicator, const std::string& path, boo
 /// Kokkos::complex<double>.
 template <class T>
 void write_matrix(const std::string& path, const Matrix<T>& matrix);
+
+/// Collective. Writes rank 0's `list` as one column, or as a .npy array of one dimension. The caller commits the file.
+void write_list(const Communicator& communicator, detail::OutputFile& file, const HostMatrix<const double>& list);
 
 }  // namespace twill::formats

@@ -162,10 +162,11 @@ void read_npy_items(const detail::InputFile& file, const NpyHeader& header, std:
   }
 }
 
-std::string npy_header_bytes(std::int64_t rows, std::int64_t columns, bool is_complex) {
+std::string npy_header_bytes(std::int64_t rows, std::optional<std::int64_t> columns, bool is_complex) {
   constexpr char length = 118;  // the data then starts at 128, a multiple of 64, and any two sizes fit
-  std::string dictionary = detail::text("{'descr': '", machine_is_big_endian ? '>' : '<', is_complex ? "c16" : "f8",
-                                        "', 'fortran_order': False, 'shape': (", rows, ", ", columns, "), }");
+  std::string dictionary =
+      detail::text("{'descr': '", machine_is_big_endian ? '>' : '<', is_complex ? "c16" : "f8",
+                   "', 'fortran_order': False, 'shape': (", rows, columns ? detail::text(", ", *columns) : ",", "), }");
   dictionary.resize(length - 1, ' ');
   return detail::text(npy_magic, '\1', '\0', length, '\0', dictionary, '\n');
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <twill/comm/detail/shared_file.hpp>
 
@@ -28,7 +29,8 @@ NpyHeader read_npy_header(const detail::InputFile& file);
 void read_npy_items(const detail::InputFile& file, const NpyHeader& header, std::int64_t first, std::int64_t count,
                     bool as_complex, double* out);
 
-/// What precedes doubles, or complex doubles, in C order and this machine's byte order.
-std::string npy_header_bytes(std::int64_t rows, std::int64_t columns, bool is_complex);
+/// What precedes doubles, or complex doubles, in C order and this machine's byte order. With no `columns` the array has
+/// one dimension.
+std::string npy_header_bytes(std::int64_t rows, std::optional<std::int64_t> columns, bool is_complex);
 
 }  // namespace twill::formats

@@ -1,10 +1,17 @@
 add_library(twill_perf STATIC
+  cases/eig_grid.cpp
+  cases/eig_peers.cpp
+  cases/eigen_contenders.cpp
   cases/multiply_broadcast.cpp
   cases/multiply_panel.cpp
   cases/multiply_square.cpp
   cases/multiply_tall.cpp
   ceilings.cpp
   csv.cpp
+  eigen_input.cpp
+  peers/cusolver_eigen.cpp
+  peers/lapack_eigen.cpp
+  peers/scalapack_eigen.cpp
   peers/scalapack_gemm.cpp
   peers/vendor_gemm.cpp
   peers/whole_node.cpp
@@ -35,10 +42,17 @@ if(TWILL_BACKEND STREQUAL "CUDA")
     target_compile_definitions(twill_perf PRIVATE TWILL_PEER_CUBLAS)
     target_link_libraries(twill_perf PRIVATE CUDA::cublas)
   endif()
+  if(TARGET CUDA::cusolver)
+    target_compile_definitions(twill_perf PRIVATE TWILL_PEER_CUSOLVER)
+    target_link_libraries(twill_perf PRIVATE CUDA::cusolver)
+  endif()
 elseif(TARGET Kokkos::BLAS OR TARGET BLAS::BLAS)
   target_compile_definitions(twill_perf PRIVATE TWILL_PEER_BLAS)
   target_link_libraries(twill_perf PRIVATE ${host_blas})
 endif()
+
+target_compile_definitions(twill_perf PRIVATE TWILL_PEER_LAPACK)
+target_link_libraries(twill_perf PRIVATE ${TWILL_LAPACK} ${host_blas})
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(ScaLAPACK)

@@ -8,6 +8,12 @@
 
 namespace twill::perf {
 
+/// A figure that only some contenders have.
+struct Detail {
+  const char* name;
+  double value;
+};
+
 /// One way to solve a problem, by Twill or by a peer. Its functions are collective.
 struct Contender {
   std::string application;
@@ -21,6 +27,8 @@ struct Contender {
   /// If they differ from the study's.
   int ranks = 0;
   int threads = 0;
+  /// Called after the timed runs, if it is set.
+  std::function<std::vector<Detail>()> details = {};
 };
 
 struct Problem {
@@ -33,6 +41,8 @@ struct Problem {
   std::vector<Contender> contenders;
   /// Why a contender is missing.
   std::vector<std::string> notes;
+  /// The CSV has them either way.
+  bool prints_details = false;
 };
 
 struct Case {
@@ -46,6 +56,8 @@ std::vector<Case> multiply_square_cases(const StudyOptions& options);
 std::vector<Case> multiply_tall_cases(const StudyOptions& options);
 std::vector<Case> multiply_broadcast_cases(const StudyOptions& options);
 std::vector<Case> multiply_panel_cases(const StudyOptions& options);
+std::vector<Case> eig_peer_cases(const StudyOptions& options);
+std::vector<Case> eig_grid_cases(const StudyOptions& options);
 
 /// A case whose `prepare(zero, communicator)` takes the study's precision from the type of its first argument.
 template <class Prepare>

@@ -4,6 +4,7 @@
 #include <twill/comm/reduce.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/core/random.hpp>
+#include <twill/perf/not_a_number.hpp>
 #include <twill/perf/product_input.hpp>
 
 namespace twill::perf {
@@ -14,12 +15,6 @@ constexpr std::uint64_t seed_of_b = 2;
 constexpr std::uint64_t seed_of_x = 3;
 
 using Column = LocalMatrix<double>;
-
-template <class T>
-struct NotANumber {
-  T value = std::numeric_limits<T>::quiet_NaN();
-  KOKKOS_INLINE_FUNCTION T operator()(Index /*row*/, Index /*column*/) const { return value; }
-};
 
 /// y = M·x for the rows that this rank is dealt, with M's entries made afresh.
 template <class T>

@@ -63,6 +63,7 @@ std::vector<Measurement> race(const Communicator& communicator, const Problem& p
     summarize(seconds[i], results[i]);
     results[i].messages = mean(sent[i].messages);
     results[i].bytes = mean(sent[i].bytes);
+    if (problem.contenders[i].details) results[i].details = problem.contenders[i].details();
   }
   return results;
 }

@@ -15,6 +15,7 @@ struct Measurement {
   /// Means over the ranks, for one run of Twill.
   double messages = 0;
   double bytes = 0;
+  std::vector<Detail> details = {};
 };
 
 /// Collective. Checks each contender, which also warms it up. Then the right ones take turns, and are checked again.

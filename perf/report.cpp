@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <twill/core/detail/text.hpp>
 #include <twill/perf/report.hpp>
 
@@ -23,6 +24,19 @@ std::string fixed(double value, int decimals) {
 template <class... Cells>
 std::string table_line(const std::string& label, const std::string& remark, const Cells&... cells) {
   return text(std::left, std::setw(28), label, std::right, text(std::setw(11), cells)..., "  ", remark, '\n');
+}
+
+/// "name=value", with `between` after every fourth and a space after the others.
+std::string details_text(const std::vector<Detail>& details, int digits, const char* between) {
+  std::string result;
+  for (std::size_t i = 0; i < details.size(); ++i) {
+    const double value = details[i].value;
+    result += text(i == 0       ? ""
+                   : i % 4 == 0 ? between
+                                : " ",
+                   details[i].name, '=', std::setprecision(value == std::floor(value) ? 17 : digits), value);
+  }
+  return result;
 }
 
 }  // namespace
@@ -58,6 +72,7 @@ Row make_row(const Conditions& conditions, const std::string& name, const Proble
           {"triad_gbytes_per_second", ceilings.triad / giga},
           {"ping_pong_seconds", if_known(conditions.ranks > 1, ceilings.latency)},
           {"ping_pong_gbytes_per_second", if_known(conditions.ranks > 1, ceilings.bandwidth / giga)},
+          {"details", details_text(measurement.details, 7, " ")},
           {"versions", text("Twill ", setup.twill, "; Kokkos ", setup.kokkos, "; Kokkos Kernels ", setup.kokkos_kernels,
                             "; ", setup.mpi, "; ", setup.blas, "; ", setup.compiler)},
           {"schema", schema}};
@@ -96,6 +111,9 @@ std::string results_text(const Conditions& conditions, const std::string& name, 
                          fixed(rate / giga, 1), fixed(100 * rate / ceiling_for(conditions.ceilings, problem), 0) + '%',
                          measurements[0].right ? fixed(measured.median / measurements[0].median, 2) : "", error,
                          contender.is_peer ? "" : detail::byte_count_text(measured.bytes));
+    if (problem.prints_details && !measured.details.empty()) {
+      result += "      " + details_text(measured.details, 3, "\n      ") + '\n';
+    }
   }
   for (const std::string& note : problem.notes) result += "  (" + note + ")\n";
   return result;

@@ -26,6 +26,9 @@ twill_add_tests(dense RANKS ${usual_ranks}
   SOURCES dense/gemm_cases_test.cpp dense/gemm_random_test.cpp dense/gemm_resources_test.cpp dense/matrix_test.cpp
           dense/redistribute_test.cpp)
 twill_add_tests(scaling RANKS 32 SOURCES dense/scaling_test.cpp)
+twill_add_tests(eigen RANKS 1 2 3 4 6 8 9
+  SOURCES eigen/errors_test.cpp eigen/options_test.cpp eigen/resources_test.cpp eigen/spectra_test.cpp)
+twill_add_tests(eigen_scaling RANKS 16 SOURCES eigen/scaling_test.cpp)
 if(TWILL_GPU_SHAPE)
   twill_add_mpi_test(comm.gpu-aware.3 3 comm_tests TWILL_GPU_AWARE_MPI=1)
   twill_add_mpi_test(dense.gpu-aware.4 4 dense_tests TWILL_GPU_AWARE_MPI=1)

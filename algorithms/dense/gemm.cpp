@@ -107,10 +107,6 @@ void run_gemm(const GemmState& state, Pool& pool, T alpha, const Operand<T>& a, 
   });
 }
 
-bool same_grid(const Grid& x, const Grid& y) {
-  return x.communicator().handle() == y.communicator().handle() && x.rows() == y.rows() && x.order() == y.order();
-}
-
 }  // namespace
 }  // namespace detail
 

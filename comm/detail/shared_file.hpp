@@ -38,6 +38,8 @@ class OutputFile {
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
+  const std::string& path() const { return path_; }
+
   /// Local. Throws a SystemError.
   void write(std::int64_t offset, std::string_view bytes);
 

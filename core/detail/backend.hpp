@@ -29,6 +29,12 @@ struct Tiles {
   static constexpr Index transpose = 32;
   /// Width of the panels of a multiply.
   static constexpr Index panel = gpu_shaped ? 512 : 256;
+  /// The rows of a symmetric product that one work item takes; 0 for all.
+  static constexpr Index product_rows = on_gpu ? 512 : imitates_gpu ? 48 : 0;
+  /// Columns whose sums fit in registers at once.
+  static constexpr int columns_in_registers = gpu_shaped || TWILL_DETAIL_PACK_BYTES == 64 ? 8 : 4;
+  /// The cache in which one worker can rewrite its share of a matrix as cheaply as read it.
+  static constexpr Index cache_bytes = gpu_shaped ? 256 * 1024 : 1024 * 1024;
 };
 
 using TeamPolicy = Kokkos::TeamPolicy<ExecutionSpace>;

@@ -1,7 +1,17 @@
 #pragma once
 
-#include <cstring>
+#include <cmath>
+#include <twill/core/config.hpp>
 #include <twill/core/types.hpp>
+
+/// Precedes a loop of fixed length over an array that must stay in registers.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define TWILL_UNROLL _Pragma("unroll")
+#elif defined(__GNUC__) && !defined(__CUDACC__)
+#define TWILL_UNROLL _Pragma("GCC unroll 16")
+#else
+#define TWILL_UNROLL
+#endif
 
 namespace twill::detail {
 
@@ -9,11 +19,14 @@ namespace twill::detail {
 template <class T>
 struct RegisterOf {
   using Type __attribute__((vector_size(TWILL_DETAIL_PACK_BYTES))) = T;
+  // Unlike memcpy, a store through this type tells the compiler that no pointer or index has changed.
+  using InMemory __attribute__((vector_size(TWILL_DETAIL_PACK_BYTES), aligned(sizeof(T)))) = T;
 };
 #else
 template <class T>
 struct RegisterOf {
   using Type = T;
+  using InMemory = T;
 };
 #endif
 
@@ -29,35 +42,86 @@ struct Pack {
 
   /// Needs no alignment beyond T's.
   KOKKOS_FORCEINLINE_FUNCTION static Pack load(const T* address) {
-    Pack pack;
-    if constexpr (width == 1) {
-      pack.lanes = *address;
-    } else {
-      std::memcpy(&pack.lanes, address, sizeof(Register));
-    }
-    return pack;
+    return {*reinterpret_cast<const typename RegisterOf<T>::InMemory*>(address)};
+  }
+
+  /// value_of(lane) in each lane.
+  template <class ValueOf>
+  KOKKOS_FORCEINLINE_FUNCTION static Pack from(const ValueOf& value_of) {
+    T values[width];
+    TWILL_UNROLL
+    for (int lane = 0; lane < width; ++lane) values[lane] = static_cast<T>(value_of(lane));
+    return load(values);
+  }
+
+  /// first, first + 1, ...
+  KOKKOS_FORCEINLINE_FUNCTION static Pack counting(Index first) {
+    return all(static_cast<T>(first)) + from([](int lane) { return lane; });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store(T* address) const {
+    *reinterpret_cast<typename RegisterOf<T>::InMemory*>(address) = lanes;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator[]([[maybe_unused]] int lane) const {
     if constexpr (width == 1) {
-      *address = lanes;
+      return lanes;
     } else {
-      std::memcpy(address, &lanes, sizeof(Register));
+      return lanes[lane];
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T sum() const {
     T values[width];
     store(values);
-    T total = 0;
-    for (const T value : values) total += value;
-    return total;
+    TWILL_UNROLL
+    for (int half = width / 2; half > 0; half /= 2) {
+      for (int lane = 0; lane < half; ++lane) values[lane] += values[lane + half];
+    }
+    return values[0];
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION Pack operator-() const { return {-lanes}; }
   KOKKOS_FORCEINLINE_FUNCTION Pack operator+(const Pack& other) const { return {lanes + other.lanes}; }
   KOKKOS_FORCEINLINE_FUNCTION Pack operator-(const Pack& other) const { return {lanes - other.lanes}; }
   KOKKOS_FORCEINLINE_FUNCTION Pack operator*(const Pack& other) const { return {lanes * other.lanes}; }
   KOKKOS_FORCEINLINE_FUNCTION Pack operator/(const Pack& other) const { return {lanes / other.lanes}; }
+  KOKKOS_FORCEINLINE_FUNCTION Pack operator*(T factor) const { return {lanes * factor}; }
+  KOKKOS_FORCEINLINE_FUNCTION void operator+=(const Pack& other) { lanes += other.lanes; }
+  KOKKOS_FORCEINLINE_FUNCTION void operator-=(const Pack& other) { lanes -= other.lanes; }
 };
+
+/// Lane by lane: a < b ? then : otherwise. NaN gives `otherwise`.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T> if_less(const Pack<T>& a, const Pack<T>& b, const Pack<T>& then,
+                                            const Pack<T>& otherwise) {
+  return {a.lanes < b.lanes ? then.lanes : otherwise.lanes};
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T> lane_min(const Pack<T>& a, const Pack<T>& b) {
+  return if_less(a, b, a, b);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T> lane_max(const Pack<T>& a, const Pack<T>& b) {
+  return if_less(b, a, a, b);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T> lane_abs(const Pack<T>& a) {
+  return lane_max(a, -a);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T> lane_sqrt(const Pack<T>& a) {
+  return Pack<T>::from([&](int lane) { return std::sqrt(a[lane]); });
+}
+
+/// `count`, rounded up to whole packs.
+template <class T>
+KOKKOS_INLINE_FUNCTION constexpr Index in_whole_packs(Index count) {
+  return (count + Pack<T>::width - 1) / Pack<T>::width * Pack<T>::width;
+}
 
 }  // namespace twill::detail

@@ -6,6 +6,8 @@
 #define TWILL_FOR_EACH_SCALAR(MACRO) \
   MACRO(float) MACRO(double) MACRO(Kokkos::complex<float>) MACRO(Kokkos::complex<double>)
 
+#define TWILL_FOR_EACH_REAL(MACRO) MACRO(float) MACRO(double)
+
 namespace twill::detail {
 
 template <class T>
@@ -45,6 +47,10 @@ KOKKOS_INLINE_FUNCTION constexpr Index divide_up(Index count, Index divisor) {
 /// std::min, for kernels.
 KOKKOS_INLINE_FUNCTION constexpr Index smaller(Index a, Index b) {
   return a < b ? a : b;
+}
+
+KOKKOS_INLINE_FUNCTION constexpr Index larger(Index a, Index b) {
+  return a < b ? b : a;
 }
 
 }  // namespace twill::detail

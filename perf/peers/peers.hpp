@@ -1,5 +1,6 @@
 #pragma once
 
+#include <twill/perf/eigen_input.hpp>
 #include <twill/perf/product_input.hpp>
 #include <utility>
 
@@ -20,5 +21,18 @@ void add_vendor_gemm(Problem& problem, const ProductInput<T>& input);
 /// ScaLAPACK's p?gemm, on the host, at the best of every grid and a range of blocks.
 template <class T>
 void add_scalapack_gemm(Problem& problem, const ProductInput<T>& input);
+
+/// LAPACK's ?syevd, if all pairs are wanted, and ?syevr, on all the cores of rank 0's node and with the better
+/// triangle.
+template <class T>
+void add_lapack_eigensolvers(Problem& problem, const EigenInput<T>& input);
+
+/// ScaLAPACK's p?syevd, on the host, at the best of every grid, both triangles and a range of blocks.
+template <class T>
+void add_scalapack_eigensolver(Problem& problem, const EigenInput<T>& input);
+
+/// cuSOLVER on rank 0's GPU. A build for CPUs adds nothing.
+template <class T>
+void add_cusolver(Problem& problem, const EigenInput<T>& input);
 
 }  // namespace twill::perf

@@ -6,6 +6,8 @@
 #include <twill/core/detail/text.hpp>
 #include <twill/core/error.hpp>
 #include <twill/perf/peers/blacs.hpp>
+#include <twill/perf/peers/host_twin.hpp>
+#include <twill/perf/peers/tuning.hpp>
 #include <twill/perf/timing.hpp>
 #endif
 
@@ -18,16 +20,7 @@ namespace {
 struct ScalapackSetting {
   int grid_rows;
   Index block;
-  double seconds;
 };
-
-/// On a CPU this is Twill's own memory, so both get the same pages.
-template <class T>
-auto host_twin(const Matrix<T>& matrix) {
-  auto twin = Kokkos::create_mirror_view(matrix.local());
-  detail::copy_across(twin, matrix.local());
-  return twin;
-}
 
 template <class T>
 Contender scalapack_contender(const ProductInput<T>& input, const ScalapackSetting& setting) {
@@ -58,32 +51,18 @@ Contender scalapack_contender(const ProductInput<T>& input, const ScalapackSetti
           [=] { return input.error_after(operands.c, multiply_in_twills_memory); }, true};
 }
 
-/// One run of every setting, then several of the fastest few, since single runs are noisy.
 template <class T>
-ScalapackSetting best_scalapack_setting(const ProductInput<T>& input) {
+std::vector<ScalapackSetting> scalapack_settings(const ProductInput<T>& input) {
   const int ranks = input.communicator().size();
   const Index longest = std::max({input.shape().m, input.shape().n, input.shape().k});
   std::vector<ScalapackSetting> settings;
   for (int rows = 1; rows <= ranks; ++rows) {
     if (ranks % rows != 0) continue;
     const Index one_block_each = detail::divide_up(longest, std::max(rows, ranks / rows));
-    for (Index block = 32; block <= 512 && block < one_block_each; block *= 2) settings.push_back({rows, block, 0});
-    settings.push_back({rows, one_block_each, 0});
+    for (Index block = 32; block <= 512 && block < one_block_each; block *= 2) settings.push_back({rows, block});
+    settings.push_back({rows, one_block_each});
   }
-  constexpr std::size_t finalists = 4;
-  for (const int runs : {1, 3}) {
-    for (ScalapackSetting& setting : settings) {
-      const Contender contender = scalapack_contender(input, setting);
-      for (int run = 0; run < runs; ++run) {
-        const double seconds = contender.run();
-        setting.seconds = setting.seconds == 0 ? seconds : std::min(setting.seconds, seconds);
-      }
-    }
-    std::stable_sort(settings.begin(), settings.end(),
-                     [](const auto& x, const auto& y) { return x.seconds < y.seconds; });
-    settings.resize(std::min(settings.size(), finalists));
-  }
-  return settings.front();
+  return settings;
 }
 
 }  // namespace
@@ -94,7 +73,9 @@ void add_scalapack_gemm(Problem& problem, const ProductInput<T>& input) {
   try {
     const Index largest = std::max({shape.m * shape.k, shape.k * shape.n, shape.m * shape.n});
     if (largest / input.communicator().size() > INT_MAX / 2) throw Error("a rank's part may exceed its 32-bit offsets");
-    problem.contenders.push_back(scalapack_contender(input, best_scalapack_setting(input)));
+    problem.contenders.push_back(fastest_of(scalapack_settings(input), [&](const ScalapackSetting& setting) {
+      return scalapack_contender(input, setting);
+    }));
   } catch (const Error& error) {
     problem.notes.push_back(detail::text("no ScaLAPACK: ", error.what()));
   }

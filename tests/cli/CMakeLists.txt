@@ -1,10 +1,10 @@
 find_package(nlohmann_json 3.9 REQUIRED CONFIG)
 
 # Not an MPI program itself: it starts the launcher.
-add_executable(cli_tests info_test.cpp multiply_test.cpp study_test.cpp)
+add_executable(cli_tests eig_test.cpp info_test.cpp multiply_test.cpp nanotube_test.cpp study_test.cpp)
 twill_host_only(cli_tests)
 target_link_libraries(cli_tests PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json)
-add_dependencies(cli_tests twill_program)
+add_dependencies(cli_tests twill_program example_density_matrix)
 
 # twill_add_cli_test(test ranks filter)
 function(twill_add_cli_test test ranks filter)
@@ -14,12 +14,13 @@ function(twill_add_cli_test test ranks filter)
     list(JOIN launcher " " launcher)
   endif()
   add_test(NAME ${test} COMMAND cli_tests --gtest_filter=${filter})
-  twill_test_uses_ranks(${test} ${ranks} TWILL_RANKS=${ranks} "TWILL_COMMAND=${launcher} '$<TARGET_FILE:twill_program>'")
+  twill_test_uses_ranks(${test} ${ranks} TWILL_RANKS=${ranks} "TWILL_LAUNCHER=${launcher}"
+    TWILL_PROGRAM=$<TARGET_FILE:twill_program> TWILL_DENSITY_EXAMPLE=$<TARGET_FILE:example_density_matrix>)
 endfunction()
 
 foreach(ranks 1 3 4)
   twill_add_cli_test(cli.${ranks} ${ranks} -PublicData.*)
 endforeach()
 # Apart from the rest, so that CTest shows the skip.
-twill_add_cli_test(public-data.2 2 PublicData.*)
-set_tests_properties(public-data.2 PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+twill_add_cli_test(public-data.4 4 PublicData.*)
+set_tests_properties(public-data.4 PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")

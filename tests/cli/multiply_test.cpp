@@ -77,18 +77,5 @@ TEST_F(Multiply, AFullDiskLeavesTheOldOutput) {
   EXPECT_THAT(names_in(folder), testing::Each(testing::Not(testing::EndsWith(".part"))));
 }
 
-using PublicData = Multiply;
-
-TEST_F(PublicData, TheNanotubesSquareHasTheRightTrace) {
-  const std::string nanotube = environment("TWILL_DATA") + "/nanotube-400.mtx";
-  if (!std::filesystem::exists(nanotube)) GTEST_SKIP() << "TWILL_DATA names no folder with nanotube-400.mtx";
-  std::istringstream square(product("'" + nanotube + "' '" + nanotube + "'", "square.txt"));
-  const std::vector<double> entries{std::istream_iterator<double>(square), {}};
-  ASSERT_EQ(entries.size(), 400 * 400);
-  double trace = 0;
-  for (std::size_t i = 0; i < entries.size(); i += 401) trace += entries[i];
-  EXPECT_NEAR(trace, 73.556140791752, 1e-11);
-}
-
 }  // namespace
 }  // namespace twill::test

@@ -4,11 +4,12 @@
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 
+#include <iterator>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <twill/tests/support/folder.hpp>
 
-// Runs the program as a user does. CTest gives the command, with any launcher, and the rank count in the environment.
+// Runs the program as a user does. CTest gives its path, any launcher and the rank count in the environment.
 namespace twill::test {
 
 struct Outcome {
@@ -33,14 +34,24 @@ inline std::vector<std::string> lines_starting(const std::string& start, const s
   return lines;
 }
 
+inline std::vector<double> numbers_in(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<double>(stream), {}};
+}
+
 class Program : public testing::Test {
  protected:
   void TearDown() override { std::filesystem::remove_all(folder); }
 
-  /// `before` is shell text that precedes the command. A hang ends with status 124.
   Outcome twill(const std::string& arguments, const std::string& before = "") const {
+    return launch(environment("TWILL_PROGRAM"), arguments, before);
+  }
+
+  /// `before` is shell text that precedes the command. A hang ends with status 124.
+  Outcome launch(const std::string& program, const std::string& arguments, const std::string& before = "") const {
     const std::string command = "cd '" + folder.string() + "' && " + before + " timeout 240 " +
-                                environment("TWILL_COMMAND") + ' ' + arguments + " >stdout 2>stderr </dev/null";
+                                environment("TWILL_LAUNCHER") + " '" + program + "' " + arguments +
+                                " >stdout 2>stderr </dev/null";
     const int status = std::system(command.c_str());
     return {WEXITSTATUS(status), content_of(folder / "stdout"), content_of(folder / "stderr")};
   }

@@ -19,7 +19,8 @@ TEST_F(StudyCommand, ChecksEveryCaseAndAppendsToItsCsv) {
     EXPECT_LT(row.at("error").get<double>(), 1e-12);
   }
   EXPECT_THAT(problems, testing::IsSupersetOf({"multiply-broadcast-48", "multiply-panel-48", "multiply-square-48",
-                                               "multiply-tall-1536x3"}));
+                                               "multiply-tall-1536x3", "eig-random-48", "eig-frank-48", "eig-lowest-48",
+                                               "eig-grid-48"}));
 
   const std::string first = content_of(folder / "s.csv");
   const nlohmann::json more = twill(small + " --only multiply-sq --precision single").json().at("results");

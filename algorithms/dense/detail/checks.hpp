@@ -31,6 +31,10 @@ void describe(std::vector<Argument>& arguments, const char* name, const Operand<
                                      {"the entry size", sizeof(T), name}});
 }
 
+inline bool same_grid(const Grid& x, const Grid& y) {
+  return x.communicator().handle() == y.communicator().handle() && x.rows() == y.rows() && x.order() == y.order();
+}
+
 template <class A>
 std::string size_text(const A& matrix) {
   return text(matrix.rows(), 'x', matrix.columns());

@@ -1,0 +1,85 @@
+#include <limits>
+#include <twill/algorithms/eigen/detail/bisection.hpp>
+#include <twill/comm/detail/sum.hpp>
+#include <twill/core/detail/copy_block.hpp>
+#include <twill/core/detail/pack.hpp>
+#include <twill/core/detail/scalar.hpp>
+
+namespace twill::detail {
+namespace {
+
+/// An item is several packs of eigenvalues, whose divisions overlap. All halve the same first interval, so the results
+/// come out in order, and one that has few binary digits is met exactly.
+struct Bisection {
+  using P = Pack<double>;
+  static constexpr int packs = gpu_shaped ? 1 : 4;
+  static constexpr Index per_item = Index{packs} * P::width;
+  static constexpr int halvings = std::numeric_limits<double>::digits + 2;
+  static constexpr double least_pivot = 1e-100;
+
+  Index n;
+  const double* diagonal;
+  const double* beside;
+  /// A power of two beyond every eigenvalue's size.
+  double bound;
+  Index first;
+  Index count;
+  double* values;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
+    P upper[packs];
+    for (P& pack : upper) pack = P::all(bound);
+    double step = bound;
+    for (int halving = 0; halving < halvings; ++halving, step /= 2) {
+      P trial[packs];
+      P at_most[packs];
+      for (int t = 0; t < packs; ++t) trial[t] = upper[t] - P::all(step);
+      count_up_to(trial, at_most);
+      for (int t = 0; t < packs; ++t) {
+        upper[t] = if_less(P::counting(first + item * per_item + Index{t} * P::width), at_most[t], trial[t], upper[t]);
+      }
+    }
+    for (int i = 0; i < per_item && item * per_item + i < count; ++i) {
+      values[item * per_item + i] = upper[i / P::width][i % P::width];
+    }
+  }
+
+  /// Sturm's count: T - x has a pivot that is not positive for each eigenvalue up to x.
+  KOKKOS_FORCEINLINE_FUNCTION void count_up_to(const P (&x)[packs], P (&counts)[packs]) const {
+    const P least = P::all(least_pivot);
+    P pivots[packs];
+    TWILL_UNROLL
+    for (int t = 0; t < packs; ++t) {
+      pivots[t] = P::all(1);
+      counts[t] = P::all(0);
+    }
+    for (Index i = 0; i < n; ++i) {
+      const P square = P::all(beside[i] * beside[i]);
+      TWILL_UNROLL
+      for (int t = 0; t < packs; ++t) {
+        const P pivot = P::all(diagonal[i]) - x[t] - square / pivots[t];
+        counts[t] = if_less(pivot, least, counts[t] + P::all(1), counts[t]);
+        pivots[t] = if_less(pivot, least, lane_min(pivot, -least), pivot);
+      }
+    }
+  }
+};
+
+}  // namespace
+
+Mirrored<double> bisect(const TridiagonalProblem& problem) {
+  const Tridiagonal& matrix = problem.matrix;
+  Mirrored<double> values(problem.workspace, problem.count);
+  const Index start = problem.my_start(problem.count);
+  const Index share = problem.my_share(problem.count);
+  scale(LocalMatrix<double>(values.device(), problem.count, 1), 0);
+  Kokkos::parallel_for("twill::eigen::bisection", RangePolicy(0, divide_up(share, Bisection::per_item)),
+                       Bisection{matrix.n, matrix.diagonal.device(), matrix.beside.device(),
+                                 std::ldexp(2.0, std::ilogb(matrix.norm() * 1.001)), problem.first + start, share,
+                                 values.device() + start});
+  sum_over_ranks(problem.ranks, values.device(), problem.count);
+  values.download();
+  return values;
+}
+
+}  // namespace twill::detail

@@ -1,0 +1,148 @@
+#include <twill/algorithms/dense/detail/transfer.hpp>
+#include <twill/algorithms/eigen/detail/cyclic_triangle.hpp>
+#include <twill/comm/detail/host_values.hpp>
+#include <twill/core/detail/lanes.hpp>
+
+namespace twill::detail {
+namespace {
+
+/// This rank's columns, and how many of their entries belong to the triangle.
+template <class T>
+struct TriangleColumns {
+  LocalMatrix<T> padded;
+  BlockCyclic rows;
+  BlockCyclic columns;
+  int row_index;
+  int column_index;
+
+  KOKKOS_INLINE_FUNCTION Index height(Index j) const {
+    const Index global = columns.to_global(j, column_index);
+    return global < columns.size ? rows.count_below(global + 1, row_index) : 0;
+  }
+};
+
+template <class T>
+TriangleColumns<T> columns_of(const CyclicTriangle<T>& triangle) {
+  const Placement& placement = triangle.matrix.placement;
+  return {triangle.padded, placement.rows, placement.columns, placement.my_row, placement.my_column};
+}
+
+template <class T>
+struct ClearBelowDiagonal {
+  TriangleColumns<T> of;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index j) const {
+    const Index height = of.height(j);
+    lanes.for_each(static_cast<Index>(of.padded.extent(0)) - height, [&](Index i) { of.padded(height + i, j) = 0; });
+  }
+};
+
+/// On a GPU, neighbouring items take neighbouring rows of a column.
+template <class T>
+struct LargestInTriangle {
+  static constexpr Index interleave = on_gpu ? 32 : 1;
+  TriangleColumns<T> of;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index item, double& largest) const {
+    const Index j = item / interleave;
+    const Index height = of.height(j);
+    Pack<T> most = Pack<T>::all(0);
+    Pack<T> zero_if_finite = most;
+    for (Index i = item % interleave * Pack<T>::width; i < height; i += interleave * Pack<T>::width) {
+      const Pack<T> entries = Pack<T>::load(&of.padded(i, j));
+      most = lane_max(most, lane_abs(entries));
+      zero_if_finite += entries * T(0);
+    }
+    for (int lane = 0; lane < Pack<T>::width; ++lane) {
+      const double size = zero_if_finite[lane] == 0 ? most[lane] : HUGE_VAL;
+      if (size > largest) largest = size;
+    }
+  }
+};
+
+template <class T>
+struct FirstNotFinite {
+  TriangleColumns<T> of;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index j, Index& first) const {
+    for (Index i = 0, height = of.height(j); i < height; ++i) {
+      if (of.padded(i, j) * T(0) == 0) continue;
+      first =
+          smaller(first, of.columns.to_global(j, of.column_index) * of.rows.size + of.rows.to_global(i, of.row_index));
+      return;
+    }
+  }
+};
+
+template <class T>
+struct ScaleTriangle {
+  TriangleColumns<T> of;
+  /// One power of two may lie beyond T's range.
+  T first_factor;
+  T second_factor;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index j) const {
+    lanes.for_packs(0, of.height(j), [&](Index i) {
+      (Pack<T>::load(&of.padded(i, j)) * first_factor * second_factor).store(&of.padded(i, j));
+    });
+  }
+};
+
+/// An odd number of cache lines, so that neighbouring columns do not compete for the same sets.
+template <class T>
+Index padded_height(Index rows) {
+  constexpr Index line = (gpu_shaped ? 128 : 64) / sizeof(T);
+  return (divide_up(rows, line) | 1) * line;
+}
+
+}  // namespace
+
+template <class T>
+CyclicTriangle<T>::CyclicTriangle(const Spread<const T>& source, const Grid& on, Pool& pool) : grid(on) {
+  const Index n = source.rows();
+  const Placement placement = placement_on(grid, {n, 1, grid.rows()}, {n, 1, grid.columns()}, grid.communicator());
+  const LeasedMatrix<T> memory =
+      pool.take<T>(padded_height<T>(placement.local_rows()), (placement.local_columns() / bundle + 1) * bundle);
+  padded = memory.view;
+  matrix = {placement, {part(padded, 0, 0, placement.local_rows(), placement.local_columns()), {}, memory.lease}};
+
+  // Slabs of columns leave out most of the other triangle, and keep the messages short.
+  const Index slab = std::clamp<Index>(divide_up(n, 8), 64, Tiles::panel * grid.columns());
+  for (Index end = n; end > 0; end -= slab) {
+    const Index first = std::max<Index>(0, end - slab);
+    transfer<T>(grid.communicator(), pool,
+                {{source.window(0, first, end, end - first), matrix.window(0, first, end, end - first)}});
+  }
+  for_each_on_lanes<T>("twill::eigen::clear", column_count(padded), ClearBelowDiagonal<T>{columns_of(*this)});
+}
+
+template <class T>
+double CyclicTriangle<T>::largest_entry() const {
+  double largest = 0;
+  Kokkos::parallel_reduce("twill::eigen::largest",
+                          RangePolicy(0, column_count(padded) * LargestInTriangle<T>::interleave),
+                          LargestInTriangle<T>{columns_of(*this)}, Kokkos::Max<double>(largest));
+  return all_reduce_value(grid.communicator(), largest, Reduction::max);
+}
+
+template <class T>
+std::pair<Index, Index> CyclicTriangle<T>::first_not_finite() const {
+  Index first = 0;
+  Kokkos::parallel_reduce("twill::eigen::not_finite", RangePolicy(0, column_count(padded)),
+                          FirstNotFinite<T>{columns_of(*this)}, Kokkos::Min<Index>(first));
+  first = all_reduce_value(grid.communicator(), first, Reduction::min);
+  return {first % order(), first / order()};
+}
+
+template <class T>
+void CyclicTriangle<T>::multiply_by_power_of_two(int exponent) const {
+  if (exponent == 0) return;
+  for_each_on_lanes<T>(
+      "twill::eigen::scale", column_count(padded),
+      ScaleTriangle<T>{columns_of(*this), std::ldexp(T(1), exponent / 2), std::ldexp(T(1), exponent - exponent / 2)});
+}
+
+template struct CyclicTriangle<float>;
+template struct CyclicTriangle<double>;
+
+}  // namespace twill::detail

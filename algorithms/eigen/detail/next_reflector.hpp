@@ -1,0 +1,66 @@
+#pragma once
+
+#include <limits>
+#include <twill/algorithms/eigen/detail/reduction_step.hpp>
+
+namespace twill::detail {
+
+/// The last kernel of a step: the pair (v, w) of the reflector I - τ·v·vᵀ, the next pivot, and a row of the tridiagonal
+/// matrix. An item is a chunk of rows.
+template <class T>
+struct NextReflector {
+  using P = Pack<T>;
+  /// Below this the squares of a pivot lose digits. It is then far below the rounding of the matrix, and counts as 0.
+  static constexpr T least_squared_norm = std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon();
+
+  ReductionStep<T> step;
+  Index height;
+  /// The column of `vectors` for v.
+  Index new_v;
+  double* diagonal_entry;
+  double* beside_entry;
+  T* tau_entry;
+
+  Index items() const { return larger(1, divide_up(step.rows, height)); }
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index item) const {
+    const T* sums = step.row_sums;
+    const T alpha = sums[RowSums::pivot_last];
+    const T corner = sums[RowSums::corner];
+    const bool reflects = sums[RowSums::squared_norm] > least_squared_norm;
+    const T beta = reflects ? -std::copysign(std::sqrt(sums[RowSums::squared_norm]), alpha) : T(0);
+    const T tau = reflects ? (beta - alpha) / beta : T(0);
+    const T scale = reflects ? 1 / (alpha - beta) : T(0);
+    // w = τ·A·v - ½τ²·(vᵀ·A·v)·v
+    const T product_last = sums[RowSums::product_last] - beta * corner;
+    const T v_a_v = (sums[RowSums::quadratic] - beta * (sums[RowSums::product_last] + product_last)) * scale * scale;
+    const T share_of_v = tau * tau * v_a_v / 2;
+    const T w_last = tau * scale * product_last - share_of_v;
+
+    const P zero = P::all(0);
+    const P above_last = P::all(static_cast<T>(step.rows_above_last));
+    lanes.for_packs(item * height, smaller((item + 1) * height, step.rows), [&](Index i) {
+      const P row = P::counting(i);
+      const P last = P::load(step.last_of_matrix() + i);
+      const P v = P::load(&step.vectors(i, 0)) * scale;
+      const P w = (P::load(step.product() + i) - last * beta) * (tau * scale) - v * share_of_v;
+      if_less(row, above_last, last - v * w_last - w, zero).store(&step.vectors(i, 0));
+      if_less(row, above_last, v, zero).store(&step.vectors(i, new_v));
+      if_less(row, above_last, w, zero).store(&step.vectors(i, new_v + 1));
+      // The reflector takes the pivot's place.
+      if (step.pivot_column != ReductionStep<T>::absent) {
+        if_less(row, above_last, v, P::all(1)).store(&step.triangle(i, step.pivot_column));
+      }
+    });
+    if (item != 0) return;
+    lanes.for_each(Tiles::product_rows > 0 ? step.places.product + step.columns : step.places.pairs,
+                   [&](Index i) { step.column_sums[i] = 0; });
+    lanes.once([&] {
+      *diagonal_entry = corner - 2 * w_last;
+      *beside_entry = beta;
+      *tau_entry = tau;
+    });
+  }
+};
+
+}  // namespace twill::detail

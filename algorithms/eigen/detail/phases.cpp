@@ -1,0 +1,106 @@
+#include <Kokkos_Timer.hpp>
+#include <limits>
+#include <optional>
+#include <twill/algorithms/eigen/detail/back_transformation.hpp>
+#include <twill/algorithms/eigen/detail/phases.hpp>
+#include <twill/algorithms/eigen/detail/reduction.hpp>
+#include <twill/algorithms/eigen/detail/tridiagonal_solver.hpp>
+#include <twill/comm/detail/agreement.hpp>
+#include <twill/core/detail/region.hpp>
+#include <twill/core/detail/text.hpp>
+#include <twill/core/error.hpp>
+
+namespace twill::detail {
+namespace {
+
+PhaseCost run_phase(const char* label, const Communicator& ranks, const std::function<void()>& work) {
+  const Region region(label);
+  const Traffic before = traffic();
+  const Kokkos::Timer timer;
+  or_end_job(ranks, work);
+  ExecutionSpace().fence();
+  return {timer.seconds(), traffic() - before};
+}
+
+/// Scales the largest entry into [1, 2), and returns the exponent that undoes it; nothing if an entry is not finite.
+template <class T>
+std::optional<int> normalize(const CyclicTriangle<T>& triangle) {
+  const double largest = triangle.largest_entry();
+  if (std::isinf(largest)) return std::nullopt;
+  const int exponent = largest == 0 ? 0 : std::ilogb(largest);
+  triangle.multiply_by_power_of_two(-exponent);
+  return exponent;
+}
+
+template <class T>
+void scale_back(const char* call, const std::vector<double>& found, int exponent, Index first, T* values) {
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const double value = std::ldexp(found[i], exponent);
+    if (std::abs(value) > std::numeric_limits<T>::max()) {
+      throw Error(text(call, ": eigenvalue ", first + i, " (counting from 0) is too large for ",
+                       sizeof(T) == sizeof(float) ? "float" : "double", "; scale the matrix down"));
+    }
+    values[i] = static_cast<T>(value);
+  }
+}
+
+}  // namespace
+
+template <class T>
+EighReport run_phases(const char* call, const Matrix<const T>& a, const EighOptions& options,
+                      const Workspace& workspace, T* values, const Matrix<T>* vectors) {
+  const Region region("twill::eigen::eigh");
+  const Communicator& ranks = a.grid().communicator();
+  const Index n = a.rows();
+  const Index count = options.count.value_or(0);
+  const bool reads_lower = options.triangle == Triangle::lower;
+  const TridiagonalSolver solver = resolve(options.tridiagonal, n, count, vectors != nullptr);
+  EighReport report{solver};
+  if (count == 0) return report;
+
+  std::optional<CyclicTriangle<T>> stored;
+  std::optional<int> exponent;
+  report.distribution = run_phase("twill::eigen::distribute", ranks, [&] {
+    const Spread<const T> source = spread_of(a, ranks);
+    exponent = normalize(stored.emplace(reads_lower ? source.transposed() : source, a.grid(), workspace.device));
+  });
+  const CyclicTriangle<T>& triangle = stored.value();
+  if (!exponent) {
+    const auto [row, column] = triangle.first_not_finite();
+    throw Error(text(call, ": entry (", reads_lower ? column : row, ", ", reads_lower ? row : column,
+                     ") of A, counting from 0, is NaN or infinite"));
+  }
+
+  const LeasedMatrix<T> taus = workspace.device.take<T>(n + 1, 1);
+  const Tridiagonal tridiagonal{n, {workspace, n + 1}, {workspace, n + 1}};
+  report.reduction = run_phase("twill::eigen::reduce", ranks, [&] {
+    reduce_to_tridiagonal(triangle, options.panel_width, workspace, tridiagonal, taus.view.data());
+  });
+
+  std::vector<double> found(count);
+  const Spread<T> output = vectors != nullptr ? spread_of(*vectors, ranks) : Spread<T>();
+  report.tridiagonal_solve = run_phase("twill::eigen::solve_tridiagonal", ranks, [&] {
+    report.tridiagonal =
+        solve_tridiagonal({ranks, workspace, tridiagonal, options.first, count, std::numeric_limits<T>::epsilon()},
+                          solver, found.data(), vectors != nullptr ? &output : nullptr);
+  });
+  report.fell_back = report.tridiagonal != solver;
+  scale_back(call, found, *exponent, options.first, values);
+  if (vectors == nullptr) return report;
+
+  report.back_transformation = run_phase("twill::eigen::back_transform", ranks, [&] {
+    const Index block = options.reflector_block > 0 ? options.reflector_block : default_reflector_block(n, count);
+    report.reflector_bytes =
+        triangle.matrix.local.stored.size() * sizeof(T) +
+        back_transform(triangle, taus.view.data(), block, output, vectors->grid(), workspace.device);
+  });
+  return report;
+}
+
+#define TWILL_INSTANTIATE(T)                                                                                       \
+  template EighReport run_phases<T>(const char*, const Matrix<const T>&, const EighOptions&, const Workspace&, T*, \
+                                    const Matrix<T>*);
+TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+}  // namespace twill::detail

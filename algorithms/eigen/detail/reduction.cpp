@@ -1,0 +1,201 @@
+#include <numeric>
+#include <twill/algorithms/eigen/detail/next_reflector.hpp>
+#include <twill/algorithms/eigen/detail/reduction.hpp>
+#include <twill/algorithms/eigen/detail/row_terms.hpp>
+#include <twill/algorithms/eigen/detail/symmetric_product.hpp>
+#include <twill/comm/broadcast.hpp>
+#include <twill/comm/detail/host_values.hpp>
+#include <twill/comm/detail/sum.hpp>
+#include <twill/core/detail/blas.hpp>
+#include <twill/core/detail/entrywise.hpp>
+#include <utility>
+
+namespace twill::detail {
+namespace {
+
+/// Copies the vectors' entries that lie on this rank's diagonal from its rows to its columns, and clears the rest. The
+/// sum over a column of the grid is then their transpose, on a grid of any shape.
+template <class T>
+struct RowsToColumns {
+  LocalMatrix<T> to;
+  LocalMatrix<T> from;
+  OwnDiagonal diagonal;
+  Index rows;
+  bool swaps_pairs;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index j, Index vector) const {
+    const Index turn = (j - diagonal.first_column) / diagonal.column_step;
+    const Index i = diagonal.first_row + turn * diagonal.row_step;
+    const bool mine = diagonal.exists && j == diagonal.first_column + turn * diagonal.column_step && i < rows;
+    to(j, vector) = mine ? from(i, swaps_pairs ? vector ^ 1 : vector) : T(0);
+  }
+};
+
+OwnDiagonal own_diagonal(const Grid& grid) {
+  const Index cycle = std::lcm(grid.rows(), grid.columns());
+  for (Index global = grid.row_index(); global < cycle; global += grid.rows()) {
+    if (global % grid.columns() != grid.column_index()) continue;
+    return {global / grid.rows(), cycle / grid.rows(), global / grid.columns(), cycle / grid.columns(), true};
+  }
+  return {};
+}
+
+template <class T>
+class Reducer {
+ public:
+  Reducer(const CyclicTriangle<T>& triangle, Index panel_width, const Workspace& workspace)
+      : triangle_(triangle),
+        grid_(triangle.grid),
+        pool_(workspace.device),
+        // The ranks' buffers must match even if their thread counts do not.
+        workers_(all_reduce_value(grid_.communicator(), worker_count(), Reduction::max)),
+        heights_(workspace, column_count(triangle.padded)) {
+    const Index n = triangle.order();
+    const double cache_entries =
+        static_cast<double>(workers_ * grid_.communicator().size() * Tiles::cache_bytes) / sizeof(T);
+    unblocked_order_ = panel_width == 1 ? n : panel_width > 1 ? 0 : static_cast<Index>(std::sqrt(2 * cache_entries));
+    width_ = n <= unblocked_order_ ? 1 : std::min(n, panel_width > 0 ? panel_width : default_width);
+
+    for (Index j = 0; j < column_count(triangle.padded); ++j) {
+      const Index global = j * grid_.columns() + grid_.column_index();
+      heights_.host()[j] = static_cast<T>(triangle.rows_before(global) + triangle.rows_before(global + 1)) / 2;
+    }
+    heights_.upload();
+    const Index height = row_count(triangle.padded);
+    const Index length = column_count(triangle.padded);
+    step_.triangle = triangle.padded;
+    step_.heights = heights_.device();
+    step_.diagonal = own_diagonal(grid_);
+    // On one row of ranks, the padding columns look x up among the rows.
+    const Index overhang = grid_.rows() == 1 ? in_whole_packs<T>(bundle * grid_.columns()) : 0;
+    step_.vectors = zeros(height + overhang, 1 + 2 * width_);
+    step_.partial_products = zeros(height, workers_);
+    step_.places.pairs = ColumnSums::quadratics + workers_;
+    step_.places.product = in_whole_packs<T>(step_.places.pairs + 4 * divide_up(width_ - 1, grid_.columns()));
+    step_.column_sums = zeros(step_.places.product + length, 1).data();
+    step_.row_sums = zeros(ReductionStep<T>::product_start + 2 * height, 1).data();
+    step_.first_pair = grid_.column_index();
+    step_.pair_step = grid_.columns();
+    transposed_ = zeros(length, std::max<Index>(3, 2 * width_)).data();
+  }
+
+  /// The first step has a pivot of zeros, and only fetches the last column.
+  void run(double* diagonal, double* beside, T* taus) {
+    for (Index k = triangle_.order(), pending = 0; k > 0; --k) {
+      const bool unblocked = k <= unblocked_order_;
+      if (pending == width_ || (pending > 0 && unblocked)) update_triangle(k, std::exchange(pending, 0));
+      move_to(k, pending);
+      spread_across(unblocked ? 3 : 1);
+      if (unblocked) {
+        launch("twill::eigen::update_and_product", SymmetricProduct<T, true>{step_, k % 2 == 0});
+      } else {
+        launch("twill::eigen::product", SymmetricProduct<T, false>{step_, k % 2 == 0});
+      }
+      sum_over_ranks(grid_.column(), step_.column_sums, step_.places.product + step_.columns);
+      const Index height = chunk_height<T>(step_.rows);
+      launch("twill::eigen::row_terms", RowTerms<T>{step_, height});
+      sum_over_ranks(grid_.row(), step_.row_sums, ReductionStep<T>::product_start + 2 * step_.padded_rows());
+      launch("twill::eigen::reflector",
+             NextReflector<T>{step_, height, 1 + 2 * pending, diagonal + k - 1, beside + k, taus + k});
+      if (!unblocked) ++pending;
+    }
+  }
+
+ private:
+  static constexpr Index default_width = 32;
+  static constexpr Index bundle = CyclicTriangle<T>::bundle;
+
+  template <class Kernel>
+  static void launch(const char* label, const Kernel& kernel) {
+    for_each_on_lanes<T>(label, kernel.items(), kernel);
+  }
+
+  LocalMatrix<T> zeros(Index rows, Index columns) {
+    const LeasedMatrix<T> memory = pool_.take<T>(rows, columns);
+    leases_.push_back(memory.lease);
+    scale(memory.view, 0);
+    return memory.view;
+  }
+
+  void move_to(Index k, Index pending) {
+    constexpr Index absent = ReductionStep<T>::absent;
+    step_.rows = triangle_.rows_before(k);
+    step_.columns = triangle_.columns_before(k);
+    step_.rows_above_last = triangle_.rows_before(k - 1);
+    step_.last_row = step_.rows_above_last < step_.rows ? step_.rows_above_last : absent;
+    step_.last_column = (k - 1) % grid_.columns() == grid_.column_index() ? step_.columns - 1 : absent;
+    step_.pivot_column = k % grid_.columns() == grid_.column_index() && k < triangle_.order() ? step_.columns : absent;
+    step_.own_pairs = divide_up(std::max<Index>(0, pending - step_.first_pair), step_.pair_step);
+  }
+
+  LocalMatrix<T> transpose(Index first_vector, Index count, Index length, bool swaps_pairs) const {
+    LocalMatrix<T> result(transposed_, length, count);
+    for_each_entry("twill::eigen::transpose", length, count,
+                   RowsToColumns<T>{result, column_range(step_.vectors, first_vector, count), step_.diagonal,
+                                    step_.rows, swaps_pairs});
+    sum_over_ranks(grid_.column(), result.data(), length * count);
+    return result;
+  }
+
+  /// Makes the first `count` vectors readable by local column.
+  void spread_across(Index count) {
+    if (grid_.rows() == 1) {
+      step_.across = step_.vectors.data() + grid_.column_index();
+      step_.across_step = grid_.columns();
+      step_.across_stride = leading_dimension(step_.vectors);
+      return;
+    }
+    step_.across_step = 1;
+    step_.across_stride = divide_up(step_.columns, bundle) * bundle;
+    step_.across = transpose(0, count, step_.across_stride, false).data();
+  }
+
+  /// U ← U - V·Wᵀ - W·Vᵀ, in strips of columns that end at the diagonal.
+  void update_triangle(Index k, Index pairs) {
+    move_to(k, 0);
+    const LocalMatrix<T> across = transpose(1, 2 * pairs, step_.columns, true);
+    const Index strip = std::clamp<Index>(step_.columns / 64 * 8, 64, on_gpu ? 1024 : 192);
+    for (Index j = 0; j < step_.columns; j += strip) {
+      const Index width = std::min(strip, step_.columns - j);
+      const Index height = triangle_.rows_before((j + width - 1) * grid_.columns() + grid_.column_index() + 1);
+      local_gemm<T>(-1, part(step_.vectors, 0, 1, height, 2 * pairs), {}, row_range(across, j, width), {true}, 1,
+                    part(step_.triangle, 0, j, height, width));
+    }
+    // The unblocked form would apply the first pair again.
+    scale(column_range(step_.vectors, 1, 2), 0);
+  }
+
+  const CyclicTriangle<T>& triangle_;
+  const Grid& grid_;
+  Pool& pool_;
+  Index workers_;
+  Mirrored<T> heights_;
+  Index unblocked_order_ = 0;
+  Index width_ = 1;
+  std::vector<Lease> leases_;
+  ReductionStep<T> step_{};
+  T* transposed_ = nullptr;
+};
+
+}  // namespace
+
+template <class T>
+void reduce_to_tridiagonal(const CyclicTriangle<T>& triangle, Index panel_width, const Workspace& workspace,
+                           const Tridiagonal& result, T* taus) {
+  const Index n = triangle.order();
+  Reducer<T>(triangle, panel_width, workspace).run(result.diagonal.device(), result.beside.device(), taus);
+  for (const Mirrored<double>* entries : {&result.diagonal, &result.beside}) {
+    entries->download();
+    entries->host()[entries == &result.beside ? 0 : n] = 0;
+    // The rows of the grid sum their scalars apart, so they may differ in the last bit.
+    begin_broadcast(triangle.grid.communicator(), buffer_at(entries->host(), n), 0, {BroadcastMethod::mpi}).finish();
+    entries->upload();
+  }
+}
+
+#define TWILL_INSTANTIATE(T) \
+  template void reduce_to_tridiagonal<T>(const CyclicTriangle<T>&, Index, const Workspace&, const Tridiagonal&, T*);
+TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+}  // namespace twill::detail

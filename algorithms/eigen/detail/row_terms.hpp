@@ -1,0 +1,89 @@
+#pragma once
+
+#include <twill/algorithms/eigen/detail/reduction_step.hpp>
+
+namespace twill::detail {
+
+/// The second kernel of a step: this rank's terms of A·x, of A·eₘ and of the scalars, for its row of the grid to sum.
+/// An item is a chunk of rows.
+template <class T>
+struct RowTerms {
+  using P = Pack<T>;
+
+  ReductionStep<T> step;
+  Index height;
+
+  Index items() const { return larger(1, divide_up(step.rows, height)); }
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index item) const {
+    const Index first = item * height;
+    const Index end = smaller(first + height, step.rows);
+    lanes.for_packs(first, end, [&](Index i) {
+      P sum = P::all(0);
+      for (Index worker = 0; worker < step.workers(); ++worker) sum += P::load(&step.partial_products(i, worker));
+      sum.store(step.product() + i);
+      (has_last_column() ? P::load(&step.triangle(i, step.last_column)) : P::all(0)).store(step.last_of_matrix() + i);
+    });
+    Index own = 0;
+    for (; own + 4 <= step.own_pairs; own += 4) subtract_pairs<4>(lanes, first, end, own);
+    for (; own < step.own_pairs; ++own) subtract_pairs<1>(lanes, first, end, own);
+    if (step.diagonal.exists) add_transposed_product(lanes, first, end);
+    if (item == 0) lanes.once([&] { write_scalars(); });
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION bool has_last_column() const { return step.last_column != ReductionStep<T>::absent; }
+
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void subtract_pairs(const Lanes<T>& lanes, Index first, Index end, Index own) const {
+    T sums[4 * Count];
+    TWILL_UNROLL
+    for (int t = 0; t < 4 * Count; ++t) sums[t] = step.sums_of(own)[t];
+    lanes.for_packs(first, end, [&](Index i) {
+      P product = P::load(step.product() + i);
+      P last = P::load(step.last_of_matrix() + i);
+      TWILL_UNROLL
+      for (int t = 0; t < Count; ++t) {
+        const P v = P::load(&step.vectors(i, step.v_of(own + t)));
+        const P w = P::load(&step.vectors(i, step.v_of(own + t) + 1));
+        product -= v * sums[4 * t + 1] + w * sums[4 * t];
+        last -= v * sums[4 * t + 3] + w * sums[4 * t + 2];
+      }
+      product.store(step.product() + i);
+      last.store(step.last_of_matrix() + i);
+    });
+  }
+
+  /// Each entry of Uᵀ·x is added by the one rank that has both its row and its column.
+  KOKKOS_FORCEINLINE_FUNCTION void add_transposed_product(const Lanes<T>& lanes, Index first, Index end) const {
+    const OwnDiagonal& own = step.diagonal;
+    const Index skipped = divide_up(larger(0, first - own.first_row), own.row_step);
+    T* to = step.product() + own.first_row + skipped * own.row_step;
+    const T* from = step.column_sums + step.places.product + own.first_column + skipped * own.column_step;
+    lanes.for_each(divide_up(larger(0, end - own.first_row), own.row_step) - skipped,
+                   [&](Index t) { to[t * own.row_step] += from[t * own.column_step]; });
+  }
+
+  KOKKOS_INLINE_FUNCTION void write_scalars() const {
+    const T* sums = step.column_sums;
+    const T pivot_last = sums[ColumnSums::pivot_last];
+    T half_quadratic = 0;
+    for (Index i = ColumnSums::quadratics; i < ColumnSums::quadratics + step.workers(); ++i) half_quadratic += sums[i];
+    T corner = sums[ColumnSums::corner];
+    T product_last = has_last_column() ? sums[step.places.product + step.last_column] + corner / 2 * pivot_last : 0;
+    for (Index own = 0; own < step.own_pairs; ++own) {
+      const T* pair = step.sums_of(own);
+      half_quadratic -= pair[0] * pair[1];
+      product_last -= pair[2] * pair[1] + pair[3] * pair[0];
+      corner -= 2 * pair[2] * pair[3];
+    }
+    // Every column of the grid knows the pivot, so one speaks for all.
+    step.row_sums[RowSums::squared_norm] = has_last_column() ? sums[ColumnSums::squared_norm] : 0;
+    step.row_sums[RowSums::pivot_last] = has_last_column() ? pivot_last : 0;
+    step.row_sums[RowSums::quadratic] = 2 * half_quadratic;
+    step.row_sums[RowSums::product_last] = product_last;
+    step.row_sums[RowSums::corner] = corner;
+  }
+};
+
+}  // namespace twill::detail

@@ -1,0 +1,200 @@
+#include <twill/algorithms/dense/detail/checks.hpp>
+#include <twill/algorithms/eigen/detail/phases.hpp>
+#include <twill/algorithms/eigen/eigh.hpp>
+#include <twill/comm/detail/node.hpp>
+#include <twill/core/detail/runs.hpp>
+
+namespace twill {
+namespace detail {
+
+struct EighState {
+  Grid grid;
+  Index order;
+  EighOptions options;
+  Pool device{"twill::workspace"};
+  Pool host{"twill::workspace", Pool::Kind::pinned_host};
+};
+
+namespace {
+
+/// Local. The options with their count filled in.
+template <class T>
+EighOptions checked_options(const char* call, const Matrix<const T>& a, EighOptions options) {
+  const Index n = a.rows();
+  if (a.columns() != n) throw Error(text(call, ": A must be square, and is ", size_text(a)));
+  if (options.first < 0 || options.first > n) {
+    throw Error(text(call, ": first must be from 0 to the order, ", n, ", and is ", options.first));
+  }
+  const Index count = options.count.value_or(n - options.first);
+  if (count < 0 || count > n - options.first) {
+    throw Error(text(call, ": count must be from 0 to ", n - options.first, " for order ", n,
+                     " and first = ", options.first, ", and is ", count));
+  }
+  for (const auto& [option, value] :
+       {std::pair("panel_width", options.panel_width), std::pair("reflector_block", options.reflector_block)}) {
+    if (value < 0) throw Error(text(call, ": ", option, " must be 0 (automatic) or more, and is ", value));
+  }
+  options.count = count;
+  return options;
+}
+
+/// Local.
+template <class T>
+void check_outputs(const char* call, const Matrix<const T>& a, const EighOptions& options, const Eigenvalues<T>& values,
+                   const Matrix<T>* vectors) {
+  const Index count = options.count.value_or(0);
+  if (row_count(values) != count) {
+    throw Error(text(call, ": ", count, " values are asked for, but their View has room for ", values.size()));
+  }
+  if (vectors == nullptr) return;
+  if (vectors->rows() != a.rows() || vectors->columns() != count) {
+    throw Error(text(call, ": the vectors are ", a.rows(), 'x', count, ", but their Matrix is ", size_text(*vectors)));
+  }
+  check_pair<T>(call, "A", a, "the vectors' Matrix", *vectors);
+}
+
+/// Collective. The triangle takes a rank's share of n² numbers, and the tridiagonal solve up to twice that.
+template <class T>
+void require_workspace(const char* call, const Matrix<const T>& a, bool has_vectors, const EighOptions& options) {
+  // Asking the system costs more than a small solve does.
+  constexpr double small_bytes = 64 << 20U;
+  const Communicator& ranks = a.grid().communicator();
+  const double share = std::pow(static_cast<double>(a.rows()), 2) * sizeof(T) / ranks.size();
+  const bool triangle_alone = !has_vectors && options.tridiagonal != TridiagonalSolver::divide;
+  if (share > small_bytes) {
+    require_memory(ranks, text(call, ": the workspace for order ", a.rows()), (triangle_alone ? 1 : 3) * share);
+  }
+}
+
+/// Collective. `check` is given the checked options.
+template <class T>
+EighOptions agree_on_problem(const char* call, const Matrix<const T>& a, const EighOptions& options,
+                             const Matrix<T>* vectors, const std::function<void(const EighOptions&)>& check = {}) {
+  std::vector<Argument> arguments{{"the triangle", options.triangle},
+                                  {"first", options.first},
+                                  {"count (-1 for none)", options.count.value_or(-1)},
+                                  {"the tridiagonal solver", options.tridiagonal},
+                                  {"panel_width", options.panel_width},
+                                  {"reflector_block", options.reflector_block},
+                                  {"whether vectors are wanted", vectors != nullptr}};
+  describe<T>(arguments, "A", a);
+  describe<T>(arguments, "the vectors", vectors != nullptr ? Matrix<const T>(*vectors) : a);
+  EighOptions checked;
+  agree(a.grid().communicator(), call, arguments, [&] {
+    checked = checked_options(call, a, options);
+    if (check) check(checked);
+  });
+  return checked;
+}
+
+template <class T>
+EighReport solve_once(const char* call, const Matrix<const T>& a, const EighOptions& checked,
+                      const Eigenvalues<T>& values, const Matrix<T>* vectors) {
+  require_workspace(call, a, vectors != nullptr, checked);
+  Family& family = CommunicatorAccess::family(a.grid().communicator());
+  // Also after an error.
+  const std::shared_ptr<Family> trim(&family, [](Family* used) {
+    used->workspace.shrink_to(idle_workspace_bytes);
+    used->host_staging.shrink_to(idle_workspace_bytes);
+  });
+  return run_phases(call, a, checked, {family.workspace, family.host_staging}, values.data(), vectors);
+}
+
+template <class T>
+EighReport apply_plan(EighState& plan, const Matrix<const T>& a, const Eigenvalues<T>& values,
+                      const Matrix<T>* vectors) {
+  const char* call = "EighPlan::apply";
+  if (a.rows() != plan.order || a.columns() != plan.order) {
+    throw Error(text(call, ": the plan is for ", plan.order, 'x', plan.order, ", not ", size_text(a)));
+  }
+  if (!same_grid(a.grid(), plan.grid)) throw Error(text(call, ": A must lie on the grid that the plan was made for"));
+  check_outputs(call, a, plan.options, values, vectors);
+  return run_phases(call, a, plan.options, {plan.device, plan.host}, values.data(), vectors);
+}
+
+}  // namespace
+
+template <class T>
+Eigenpairs<T> new_eigenpairs(const Matrix<const T>& a, const EighOptions& options) {
+  const EighOptions checked = agree_on_problem<T>("eigh", a, options, nullptr);
+  const Index count = checked.count.value_or(0);
+  const Index column_block = count == a.columns() ? a.column_map().block : evenly(count, a.grid().columns()).block;
+  const MatrixLayout layout{a.row_map().block, column_block, a.row_map().source, a.column_map().source};
+  Eigenpairs<T> pairs{Eigenvalues<T>("twill::eigen::values", count), Matrix<T>(a.grid(), a.rows(), count, layout), {}};
+  pairs.report = solve_once("eigh", a, checked, pairs.values, &pairs.vectors);
+  return pairs;
+}
+
+template <class T>
+Eigenvalues<T> new_eigenvalues(const Matrix<const T>& a, const EighOptions& options) {
+  const EighOptions checked = agree_on_problem<T>("eigvalsh", a, options, nullptr);
+  Eigenvalues<T> values("twill::eigen::values", checked.count.value_or(0));
+  solve_once<T>("eigvalsh", a, checked, values, nullptr);
+  return values;
+}
+
+template <class T>
+EighReport eigh_into(const Matrix<const T>& a, const Eigenvalues<T>& values, const Matrix<T>* vectors,
+                     const EighOptions& options) {
+  const char* call = vectors != nullptr ? "eigh" : "eigvalsh";
+  const auto check = [&](const EighOptions& checked) { check_outputs(call, a, checked, values, vectors); };
+  return solve_once(call, a, agree_on_problem(call, a, options, vectors, check), values, vectors);
+}
+
+}  // namespace detail
+
+const char* name(TridiagonalSolver solver) {
+  switch (solver) {
+    case TridiagonalSolver::divide:
+      return "divide";
+    case TridiagonalSolver::mrrr:
+      return "mrrr";
+    case TridiagonalSolver::bisection:
+      return "bisection";
+    case TridiagonalSolver::automatic:
+      break;
+  }
+  return "auto";
+}
+
+template <class T>
+EighPlan<T>::EighPlan(const Matrix<const T>& a, const EighOptions& options)
+    : state_(std::make_unique<detail::EighState>(
+          detail::EighState{a.grid(), a.rows(), detail::agree_on_problem<T>("EighPlan", a, options, nullptr)})) {
+  detail::require_workspace("EighPlan", a, false, options);
+}
+
+template <class T>
+EighPlan<T>::~EighPlan() = default;
+
+template <class T>
+EighPlan<T>::EighPlan(EighPlan&&) noexcept = default;
+
+template <class T>
+EighPlan<T>& EighPlan<T>::operator=(EighPlan&&) noexcept = default;
+
+template <class T>
+EighReport EighPlan<T>::apply(const Matrix<const T>& a, const Eigenvalues<T>& values, const Matrix<T>& vectors) {
+  return detail::apply_plan(*state_, a, values, &vectors);
+}
+
+template <class T>
+EighReport EighPlan<T>::apply(const Matrix<const T>& a, const Eigenvalues<T>& values) {
+  return detail::apply_plan<T>(*state_, a, values, nullptr);
+}
+
+template <class T>
+std::size_t EighPlan<T>::workspace_bytes() const {
+  return state_->device.held_bytes();
+}
+
+#define TWILL_INSTANTIATE(T)                                                                                \
+  template Eigenpairs<T> detail::new_eigenpairs<T>(const Matrix<const T>&, const EighOptions&);             \
+  template Eigenvalues<T> detail::new_eigenvalues<T>(const Matrix<const T>&, const EighOptions&);           \
+  template EighReport detail::eigh_into<T>(const Matrix<const T>&, const Eigenvalues<T>&, const Matrix<T>*, \
+                                           const EighOptions&);                                             \
+  template class EighPlan<T>;
+TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+}  // namespace twill

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <twill/core/detail/backend.hpp>
+#include <twill/core/detail/pack.hpp>
+#include <twill/core/detail/scalar.hpp>
+
+// Kernels whose work items each run down columns: a warp on a GPU, and a thread with its packs on a CPU.
+namespace twill::detail {
+
+/// Several sums that one loop makes.
+template <class T, int Count>
+struct Sums {
+  Pack<T> of[Count] = {};
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator+=(const Sums& other) {
+    TWILL_UNROLL
+    for (int i = 0; i < Count; ++i) of[i] += other.of[i];
+  }
+};
+
+/// The lanes that share a work item. All of them run the code between its loops, so that code writes only in `once`.
+template <class T>
+class Lanes {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION explicit Lanes(const Team* team) : team_(team) {}
+
+  /// Calls body(i) for i below count.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(Index count, const Body& body) const {
+    if constexpr (gpu_shaped) {
+      Kokkos::parallel_for(Kokkos::ThreadVectorRange(*team_, count), body);
+    } else {
+      for (Index i = 0; i < count; ++i) body(i);
+    }
+  }
+
+  /// Calls body(i) for the start of each pack from `first` to `end`.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_packs(Index first, Index end, const Body& body) const {
+    for_each(divide_up(end - first, width), [&](Index pack) { body(first + pack * width); });
+  }
+
+  /// The same with body(i, sums). Every lane gets the result.
+  template <int Count, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION Sums<T, Count> sum_packs(Index first, Index end, const Body& body) const {
+    Sums<T, Count> total;
+    if constexpr (gpu_shaped) {
+      Kokkos::parallel_reduce(
+          Kokkos::ThreadVectorRange(*team_, divide_up(end - first, width)),
+          [&](Index pack, Sums<T, Count>& sums) { body(first + pack * width, sums); }, total);
+    } else {
+      for (Index i = first; i < end; i += width) body(i, total);
+    }
+    return total;
+  }
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void once(const Body& body) const {
+    for_each(1, [&](Index /*only*/) { body(); });
+  }
+
+ private:
+  static constexpr Index width = Pack<T>::width;
+  const Team* team_;
+};
+
+template <class T, class Body>
+struct ItemsOnLanes {
+  Body body;
+  Index items;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const Index item = Index{team.league_rank()} * team.team_size() + team.team_rank();
+    if (item < items) body(Lanes<T>(&team), item);
+  }
+  KOKKOS_INLINE_FUNCTION void operator()(Index item) const { body(Lanes<T>(nullptr), item); }
+};
+
+/// Calls body(Lanes<T>, item) for every item.
+template <class T, class Body>
+void for_each_on_lanes(const char* label, Index items, const Body& body) {
+  if (items == 0) return;
+  if constexpr (gpu_shaped) {
+    Kokkos::parallel_for(label, team_per_tile(divide_up(items, team_per_tile(1).team_size())),
+                         ItemsOnLanes<T, Body>{body, items});
+  } else {
+    Kokkos::parallel_for(label, RangePolicy(0, items), ItemsOnLanes<T, Body>{body, items});
+  }
+}
+
+/// How many items to cut work into when each needs a buffer of its own.
+inline Index worker_count() {
+  return on_gpu ? 64 : ExecutionSpace().concurrency();
+}
+
+/// The height of the chunks that share out `rows` rows: a few packs for each lane on a GPU, a chunk per thread on a
+/// CPU.
+template <class T>
+Index chunk_height(Index rows) {
+  return gpu_shaped ? 32 : in_whole_packs<T>(std::max<Index>(1, divide_up(rows, worker_count())));
+}
+
+}  // namespace twill::detail

@@ -1,0 +1,40 @@
+#include <algorithm>
+#include <climits>
+#include <twill/core/detail/lapack.hpp>
+#include <vector>
+
+// Fortran passes the lengths of strings last.
+extern "C" void dstemr_(const char* job, const char* range, const int* n, double* d, double* e, const double* lower,
+                        const double* upper, const int* first, const int* last, int* found, double* values, double* z,
+                        const int* ldz, const int* columns, int* supports, int* try_relative, double* work,
+                        const int* work_size, int* iwork, const int* iwork_size, int* info, std::size_t, std::size_t);
+
+namespace twill::detail {
+
+bool lapack_mrrr(Index n, const double* diagonal, const double* beside, Index first, Index count, double* vectors) {
+  if (count == 0) return true;
+  if (n * count > INT_MAX || 18 * n > INT_MAX) return false;
+  std::vector<double> d(diagonal, diagonal + n);
+  std::vector<double> e(n);
+  std::copy_n(beside, n - 1, e.begin());
+  std::vector<double> values(n);
+  std::vector<double> work(18 * n);
+  std::vector<int> iwork(10 * n);
+  std::vector<int> supports(2 * n);
+  const auto order = static_cast<int>(n);
+  const auto columns = static_cast<int>(count);
+  const auto from_one = static_cast<int>(first + 1);
+  const auto last = static_cast<int>(first + count);
+  const auto work_size = static_cast<int>(work.size());
+  const auto iwork_size = static_cast<int>(iwork.size());
+  const double unused = 0;
+  int found = 0;
+  int try_relative = 0;
+  int info = 0;
+  dstemr_("V", count == n ? "A" : "I", &order, d.data(), e.data(), &unused, &unused, &from_one, &last, &found,
+          values.data(), vectors, &order, &columns, supports.data(), &try_relative, work.data(), &work_size,
+          iwork.data(), &iwork_size, &info, 1, 1);
+  return info == 0 && found == columns;
+}
+
+}  // namespace twill::detail

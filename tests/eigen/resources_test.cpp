@@ -1,0 +1,48 @@
+#include <twill/tests/eigen/accuracy.hpp>
+#include <twill/tests/support/allocations.hpp>
+
+namespace twill::test {
+namespace {
+
+TEST(EighResources, APlanAllocatesOnlyOnceWhateverTheEntries) {
+  const Grid grid(world());
+  const Index n = 70;
+  const Symmetric first = with_spectrum(list_of(n, [](double k) { return k; }));
+  const Symmetric second = with_spectrum(list_of(n, [](double k) { return k * (k + 50); }));
+  const Matrix<double> a = lower_triangle<double>(first, grid);
+  const Matrix<double> b = lower_triangle<double>(second, grid);
+  for (const TridiagonalSolver solver : every_solver) {
+    Eigenpairs<double> pairs{Eigenvalues<double>("values", n), Matrix<double>(grid, n, n), {}};
+    EighPlan made(a, by(solver));
+    made.apply(a, pairs.values, pairs.vectors);
+    EighPlan plan = std::move(made);
+    EXPECT_GT(plan.workspace_bytes(), 0);
+    {
+      const AllocationMeter meter("twill");
+      pairs.report = plan.apply(b, pairs.values, pairs.vectors);
+      EXPECT_EQ(meter.peak_bytes(), 0) << name(solver);
+    }
+    expect_pairs(second, pairs);
+  }
+}
+
+TEST(EighResources, EveryPhaseIsTimedAndAColumnTakesAtMostThreeCollectives) {
+  const Index n = 96;
+  const Symmetric a = random_symmetric(n, 2);
+  for (const Grid& grid : all_grids(world())) {
+    for (const Index width : {1, 16}) {
+      EighOptions options;
+      options.panel_width = width;
+      const EighReport report = expect_solved<double>(a, grid, options).report;
+      // One more for each panel, and three for the set-up and the result.
+      EXPECT_LE(report.reduction.traffic.collectives, 3 * n + (width > 1 ? n / width : 0) + 3);
+      for (const PhaseCost& phase :
+           {report.distribution, report.reduction, report.tridiagonal_solve, report.back_transformation}) {
+        EXPECT_GT(phase.seconds, 0);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace twill::test
