@@ -33,8 +33,8 @@ struct Tiles {
   static constexpr Index product_rows = on_gpu ? 512 : imitates_gpu ? 48 : 0;
   /// Columns whose sums fit in registers at once.
   static constexpr int columns_in_registers = gpu_shaped || TWILL_DETAIL_PACK_BYTES == 64 ? 8 : 4;
-  /// The cache in which one worker can rewrite its share of a matrix as cheaply as read it.
-  static constexpr Index cache_bytes = gpu_shaped ? 256 * 1024 : 1024 * 1024;
+  /// A worker's share of all caches. Within it, rewriting a matrix costs little more than reading it.
+  static constexpr Index cache_bytes = (on_gpu ? 256 : imitates_gpu ? 32 : 3072) * Index{1024};
 };
 
 using TeamPolicy = Kokkos::TeamPolicy<ExecutionSpace>;

@@ -83,6 +83,9 @@ void for_each_on_lanes(const char* label, Index items, const Body& body) {
   if constexpr (gpu_shaped) {
     Kokkos::parallel_for(label, team_per_tile(divide_up(items, team_per_tile(1).team_size())),
                          ItemsOnLanes<T, Body>{body, items});
+  } else if (items == 1 && !Kokkos::Tools::profileLibraryLoaded()) {
+    // Even on one thread, a parallel region costs a system call.
+    body(Lanes<T>(nullptr), 0);
   } else {
     Kokkos::parallel_for(label, RangePolicy(0, items), ItemsOnLanes<T, Body>{body, items});
   }

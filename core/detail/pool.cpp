@@ -26,7 +26,8 @@ std::size_t size_class(std::size_t bytes) {
 Lease Pool::take_bytes(std::size_t bytes) {
   if (bytes == 0) return nullptr;
   const std::size_t size = size_class(bytes);
-  // A small request must not tie up a large block.
+  // The oldest that fits, so that a second round gets the blocks that the first did. A small request must not tie up a
+  // large block.
   auto block = std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& candidate) {
     return candidate.idle() && candidate.bytes >= size && candidate.bytes / 4 <= size;
   });
@@ -34,8 +35,7 @@ Lease Pool::take_bytes(std::size_t bytes) {
     Lease memory =
         kind_ == Kind::backend ? allocate_block<MemorySpace>(label_, size) : allocate_block<PinnedSpace>(label_, size);
     prepare_new_memory(memory.get(), size);
-    const auto larger = std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& b) { return b.bytes > size; });
-    block = blocks_.insert(larger, {std::move(memory), size});
+    block = blocks_.insert(blocks_.end(), {std::move(memory), size});
   } else if (imitates_gpu) {
     prepare_new_memory(block->memory.get(), size);
   }
@@ -43,6 +43,8 @@ Lease Pool::take_bytes(std::size_t bytes) {
 }
 
 void Pool::shrink_to(std::size_t bytes) {
+  if (held_bytes() <= bytes) return;
+  std::stable_sort(blocks_.begin(), blocks_.end(), [](const Block& a, const Block& b) { return a.bytes < b.bytes; });
   for (auto block = blocks_.end(); block != blocks_.begin() && held_bytes() > bytes;) {
     if ((--block)->idle()) block = blocks_.erase(block);
   }

@@ -33,7 +33,7 @@ class Pool {
     return {LocalMatrix<T>(static_cast<T*>(lease.get()), rows, columns), lease};
   }
 
-  /// Frees idle blocks until at most this much is held, or none is idle.
+  /// Frees idle blocks, largest first, until at most this much is held, or none is idle.
   void shrink_to(std::size_t bytes);
 
   std::size_t held_bytes() const;
@@ -47,7 +47,7 @@ class Pool {
 
   const char* label_;
   Kind kind_;
-  std::vector<Block> blocks_;  // smallest first
+  std::vector<Block> blocks_;
 };
 
 }  // namespace twill::detail

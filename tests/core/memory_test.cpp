@@ -22,6 +22,20 @@ TEST(Pool, LendsABlockAgainOnlyAfterItComesBack) {
   EXPECT_EQ(pool.held_bytes(), held / 2);
 }
 
+TEST(Pool, ARepeatedSequenceAllocatesOnlyInItsFirstRound) {
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    Pool pool("test");
+    const auto held_after_a_round = [&] {
+      test::Dice dice(seed);
+      std::array<Lease, 4> leases;
+      for (int turn = 0; turn < 30; ++turn) leases[dice.between(0, 3)] = pool.take_bytes(256 * dice.between(1, 40));
+      return pool.held_bytes();
+    };
+    const std::size_t first = held_after_a_round();
+    EXPECT_EQ(held_after_a_round(), first) << "seed " << seed;
+  }
+}
+
 TEST(CopyAcross, RefusesWhatCudaCannotCopy) {
   const LocalMatrix<double> device("device", 4, 4);
   EXPECT_THROW(copy_across(HostMatrix<double>("host", 2, 4), row_range(device, 1, 2)), std::logic_error);

@@ -1,3 +1,4 @@
+#include <twill/core/detail/lanes.hpp>
 #include <twill/tests/eigen/accuracy.hpp>
 
 namespace twill::test {
@@ -64,9 +65,10 @@ TEST(EighDefaults, FewPairsComeFromBisectionAndAreSpreadOverTheGrid) {
 }
 
 TEST(EighDefaults, PanelsGiveWayToTheUnblockedForm) {
-  if (world().size() > 2) GTEST_SKIP() << "more ranks would need a larger matrix to fill their caches";
-  const Index n = detail::gpu_shaped ? 660 : 1100;
-  const Symmetric a = frank(n);
+  if (world().size() > 2 && !detail::imitates_gpu)
+    GTEST_SKIP() << "more ranks need a larger matrix to fill their caches";
+  const Index cached = detail::worker_count() * world().size() * detail::Tiles::cache_bytes / Index{sizeof(double)};
+  const Symmetric a = frank(static_cast<Index>(std::sqrt(2 * cached)) + 45);
   expect_values(a, eigvalsh(lower_triangle<double>(a, Grid(world()))));
 }
 

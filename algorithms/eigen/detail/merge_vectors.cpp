@@ -65,7 +65,7 @@ VectorMerger<T>::VectorMerger(const VectorRows<T>& vectors, Pool& pool) : vector
   const Index n = column_count(vectors.local);
   const Index rows = std::min(row_count(vectors.local), divide_up(n, 2));
   gathered_ = pool.take<T>(rows, n);
-  tile_ = pool.take<T>(std::clamp<Index>(rows, 32, 2 * Tiles::panel), n);
+  tile_ = pool.take<T>(std::clamp<Index>(row_count(vectors.local) / 2, 32, 2 * Tiles::panel), n);
 }
 
 template <class T>

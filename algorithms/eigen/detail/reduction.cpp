@@ -7,7 +7,6 @@
 #include <twill/comm/detail/host_values.hpp>
 #include <twill/comm/detail/sum.hpp>
 #include <twill/core/detail/blas.hpp>
-#include <twill/core/detail/entrywise.hpp>
 #include <utility>
 
 namespace twill::detail {
@@ -17,18 +16,32 @@ namespace {
 /// sum over a column of the grid is then their transpose, on a grid of any shape.
 template <class T>
 struct RowsToColumns {
+  /// The diagonal entries that an item takes.
+  static constexpr Index turns = Tiles::entrywise_rows;
+
   LocalMatrix<T> to;
   LocalMatrix<T> from;
   OwnDiagonal diagonal;
   Index rows;
   bool swaps_pairs;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index j, Index vector) const {
-    const Index turn = (j - diagonal.first_column) / diagonal.column_step;
-    const Index i = diagonal.first_row + turn * diagonal.row_step;
-    const bool mine = diagonal.exists && j == diagonal.first_column + turn * diagonal.column_step && i < rows;
-    to(j, vector) = mine ? from(i, swaps_pairs ? vector ^ 1 : vector) : T(0);
+  Index items() const { return divide_up(length(), turns * diagonal.column_step) * column_count(to); }
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index item) const {
+    const Index vector = item % static_cast<Index>(to.extent(1));
+    const Index source = swaps_pairs ? vector ^ 1 : vector;
+    const Index first = item / static_cast<Index>(to.extent(1)) * turns;
+    lanes.for_each(smaller(turns, divide_up(length(), diagonal.column_step) - first), [&](Index turn) {
+      const Index start = (first + turn) * diagonal.column_step;
+      const Index i = diagonal.first_row + (first + turn) * diagonal.row_step;
+      const T own = diagonal.exists && i < rows ? from(i, source) : T(0);
+      for (Index j = start; j < smaller(start + diagonal.column_step, length()); ++j) {
+        to(j, vector) = j == start + diagonal.first_column ? own : T(0);
+      }
+    });
   }
+
+  KOKKOS_INLINE_FUNCTION Index length() const { return static_cast<Index>(to.extent(0)); }
 };
 
 OwnDiagonal own_diagonal(const Grid& grid) {
@@ -130,9 +143,8 @@ class Reducer {
 
   LocalMatrix<T> transpose(Index first_vector, Index count, Index length, bool swaps_pairs) const {
     LocalMatrix<T> result(transposed_, length, count);
-    for_each_entry("twill::eigen::transpose", length, count,
-                   RowsToColumns<T>{result, column_range(step_.vectors, first_vector, count), step_.diagonal,
-                                    step_.rows, swaps_pairs});
+    launch("twill::eigen::transpose", RowsToColumns<T>{result, column_range(step_.vectors, first_vector, count),
+                                                       step_.diagonal, step_.rows, swaps_pairs});
     sum_over_ranks(grid_.column(), result.data(), length * count);
     return result;
   }
