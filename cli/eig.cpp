@@ -2,11 +2,10 @@
 #include <nlohmann/json.hpp>
 #include <twill/algorithms/eigen/eigh.hpp>
 #include <twill/cli/commands.hpp>
-#include <twill/cli/symmetry.hpp>
 #include <twill/comm/detail/agreement.hpp>
 #include <twill/comm/detail/node.hpp>
-#include <twill/formats/matrix_reader.hpp>
 #include <twill/formats/matrix_writer.hpp>
+#include <twill/formats/symmetric_reader.hpp>
 #include <twill/perf/timing.hpp>
 
 namespace twill::cli {
@@ -24,8 +23,7 @@ TridiagonalSolver solver_named(const std::string& wanted) {
 /// Everything that can be refused before the matrix is read.
 void check_request(const Communicator& world, const EigArguments& arguments, const formats::MatrixReader& file) {
   const Index n = file.rows();
-  if (file.columns() != n)
-    throw Error(text(file.path(), ": the matrix must be square, and is ", n, 'x', file.columns()));
+  formats::require_square(file);
   if (arguments.first > n) {
     throw Error(text("--first is ", arguments.first, ", but ", file.path(), " has only ", n, " eigenvalues"));
   }
@@ -60,7 +58,7 @@ nlohmann::ordered_json phase_seconds(const Communicator& world, const EighReport
   const auto slowest = [&](const PhaseCost& phase) {
     return detail::all_reduce_value(world, phase.seconds, Reduction::max);
   };
-  return {{"distribution", slowest(report.distribution)},
+  return {{"redistribution", slowest(report.redistribution)},
           {"reduction", slowest(report.reduction)},
           {"tridiagonal_solve", slowest(report.tridiagonal_solve)},
           {"back_transformation", slowest(report.back_transformation)}};
@@ -75,8 +73,7 @@ ExitStatus run(const Console& console, const EigArguments& arguments) {
   formats::MatrixReader file(world, arguments.matrix);
   check_request(world, arguments, file);
   const MatrixLayout layout{arguments.block, arguments.block};
-  const Matrix<double> a = file.read<double>(grid, layout);
-  require_symmetric(file.path(), a, file.is_single_precision() ? 1e-5 : 1e-12);
+  const Matrix<double> a = formats::read_symmetric(file, grid, layout);
 
   console.progress("solving");
   const Index count = arguments.first > 0 ? arguments.first : a.rows();
@@ -91,10 +88,10 @@ ExitStatus run(const Console& console, const EigArguments& arguments) {
   write_results(world, arguments, values, vectors);
   console.say(text(arguments.values, ": ", count, " of ", a.rows(), " eigenvalues",
                    arguments.vectors ? ", with their vectors in " + *arguments.vectors : "", ", by ",
-                   name(report.tridiagonal), report.fell_back ? " (the first solver's vectors failed their check)" : "",
+                   name(report.solver), report.fell_back ? " (the first solver's vectors failed their check)" : "",
                    " on a ", grid.rows(), 'x', grid.columns(), " grid in ", std::setprecision(3), seconds, " s\n"));
   console.answer({{"seconds", seconds},
-                  {"method", name(report.tridiagonal)},
+                  {"method", name(report.solver)},
                   {"fell_back", report.fell_back},
                   {"grid", {grid.rows(), grid.columns()}},
                   {"order", a.rows()},

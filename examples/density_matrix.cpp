@@ -3,8 +3,8 @@
 #include <iomanip>
 #include <iostream>
 #include <sstream>
-#include <twill/formats/matrix_reader.hpp>
 #include <twill/formats/matrix_writer.hpp>
+#include <twill/formats/symmetric_reader.hpp>
 #include <twill/twill.hpp>
 
 namespace {
@@ -12,7 +12,8 @@ namespace {
 void run(const twill::Communicator& world, const std::vector<std::string>& words) {
   if (words.size() < 2 || words.size() > 3) throw twill::Error("usage: HAMILTONIAN DENSITY_FILE [OCCUPIED_ORBITALS]");
   const twill::Grid grid(world);
-  const auto hamiltonian = twill::formats::MatrixReader(world, words[0]).read<double>(grid);
+  twill::formats::MatrixReader file(world, words[0]);
+  const twill::Matrix<double> hamiltonian = twill::formats::read_symmetric(file, grid);
   const twill::Index n = hamiltonian.rows();
   twill::Index occupied = n / 2;
   if (words.size() == 3) {

@@ -5,6 +5,7 @@ add_library(twill_formats STATIC
   matrix_reader.cpp
   matrix_writer.cpp
   npy.cpp
+  symmetric_reader.cpp
   table.cpp
   table_cells.cpp
   table_records.cpp

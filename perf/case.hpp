@@ -27,6 +27,8 @@ struct Contender {
   /// If they differ from the study's.
   int ranks = 0;
   int threads = 0;
+  /// If it promises more than the problem asks.
+  double tolerance = 0;
   /// Called after the timed runs, if it is set.
   std::function<std::vector<Detail>()> details = {};
 };

@@ -34,8 +34,9 @@ std::vector<Measurement> race(const Communicator& communicator, const Problem& p
   const std::size_t count = problem.contenders.size();
   std::vector<Measurement> results(count);
   const auto check = [&](std::size_t i) {
+    const double own = problem.contenders[i].tolerance;
     const double error = problem.contenders[i].check();
-    results[i].right = error <= problem.tolerance;
+    results[i].right = error <= (own > 0 ? own : problem.tolerance);
     if (!(error <= results[i].error)) results[i].error = error;
   };
   for (std::size_t i = 0; i < count; ++i) check(i);

@@ -37,9 +37,13 @@ std::array<Index, 3> checked_sizes(const Operand<T>& a, const Operand<T>& b, con
   if (c.rows() != a.rows() || c.columns() != b.columns()) {
     throw Error(text("gemm: the product is ", a.rows(), 'x', b.columns(), ", but C is ", size_text(c)));
   }
+  return {a.rows(), b.columns(), a.columns()};
+}
+
+template <class T>
+void check_apart(const Operand<T>& a, const Operand<T>& b, const Matrix<T>& c) {
   check_pair("gemm", "A", a, "C", c);
   check_pair("gemm", "B", b, "C", c);
-  return {a.rows(), b.columns(), a.columns()};
 }
 
 /// Collective. `arguments` holds what else the ranks must agree on.
@@ -60,6 +64,7 @@ GemmState plan_gemm(const Operand<T>& a, const Operand<T>& b, const Matrix<T>& c
   GemmState state{{}, {a.matrix().grid(), b.matrix().grid(), grid}, {}, options.broadcast, grid.row(), grid.column()};
   agree(all, "gemm", arguments, [&] {
     state.sizes = checked_sizes(a, b, c);
+    check_apart(a, b, c);
     state.choice =
         choose_gemm(spread_of(a, all).placement, spread_of(b, all).placement, spread_of(c, all).placement, options);
   });
@@ -150,6 +155,8 @@ void GemmPlan<T>::apply(T alpha, const Operand<T>& a, const Operand<T>& b, T bet
   if (!std::equal(grids.begin(), grids.end(), state_->grids.begin(), detail::same_grid)) {
     throw Error("GemmPlan::apply: the matrices must lie on the grids that the plan was made for");
   }
+  // Ranks that own nothing cannot see an overlap, and would wait for those that throw.
+  detail::or_end_job(c.grid().communicator(), [&] { detail::check_apart(a, b, c); });
   detail::run_gemm(*state_, state_->pool, alpha, a, b, beta, c);
 }
 

@@ -11,6 +11,7 @@ struct EighState {
   Grid grid;
   Index order;
   EighOptions options;
+  bool has_vectors;
   Pool device{"twill::workspace"};
   Pool host{"twill::workspace", Pool::Kind::pinned_host};
 };
@@ -22,35 +23,44 @@ template <class T>
 EighOptions checked_options(const char* call, const Matrix<const T>& a, EighOptions options) {
   const Index n = a.rows();
   if (a.columns() != n) throw Error(text(call, ": A must be square, and is ", size_text(a)));
-  if (options.first < 0 || options.first > n) {
-    throw Error(text(call, ": first must be from 0 to the order, ", n, ", and is ", options.first));
+  if (options.first_index < 0 || options.first_index > n) {
+    throw Error(text(call, ": first_index must be from 0 to the order, ", n, ", and is ", options.first_index));
   }
-  const Index count = options.count.value_or(n - options.first);
-  if (count < 0 || count > n - options.first) {
-    throw Error(text(call, ": count must be from 0 to ", n - options.first, " for order ", n,
-                     " and first = ", options.first, ", and is ", count));
+  const Index count = options.count.value_or(n - options.first_index);
+  if (count < 0 || count > n - options.first_index) {
+    throw Error(text(call, ": count must be from 0 to ", n - options.first_index, " for order ", n,
+                     " and first_index = ", options.first_index, ", and is ", count));
   }
   for (const auto& [option, value] :
        {std::pair("panel_width", options.panel_width), std::pair("reflector_block", options.reflector_block)}) {
     if (value < 0) throw Error(text(call, ": ", option, " must be 0 (automatic) or more, and is ", value));
   }
   options.count = count;
+  // Wider blocks are no faster, and would take as much memory as the whole matrix.
+  constexpr Index widest = 512;
+  options.panel_width = std::min(options.panel_width, widest);
+  options.reflector_block = std::min(options.reflector_block, widest);
   return options;
 }
 
 /// Local.
 template <class T>
-void check_outputs(const char* call, const Matrix<const T>& a, const EighOptions& options, const Eigenvalues<T>& values,
-                   const Matrix<T>* vectors) {
+void check_vectors(const char* call, const Matrix<const T>& a, const EighOptions& options, const Matrix<T>* vectors) {
   const Index count = options.count.value_or(0);
-  if (row_count(values) != count) {
-    throw Error(text(call, ": ", count, " values are asked for, but their View has room for ", values.size()));
-  }
   if (vectors == nullptr) return;
   if (vectors->rows() != a.rows() || vectors->columns() != count) {
     throw Error(text(call, ": the vectors are ", a.rows(), 'x', count, ", but their Matrix is ", size_text(*vectors)));
   }
-  check_pair<T>(call, "A", a, "the vectors' Matrix", *vectors);
+  check_same_processes(call, "A", a.grid(), "the vectors", vectors->grid());
+}
+
+/// Local.
+template <class T>
+void check_values(const char* call, const EighOptions& options, const Eigenvalues<T>* values) {
+  const Index count = options.count.value_or(0);
+  if (values != nullptr && row_count(*values) != count) {
+    throw Error(text(call, ": ", count, " values are asked for, but their View has room for ", values->size()));
+  }
 }
 
 /// Collective. The triangle takes a rank's share of n² numbers, and the tridiagonal solve up to twice that.
@@ -66,12 +76,12 @@ void require_workspace(const char* call, const Matrix<const T>& a, bool has_vect
   }
 }
 
-/// Collective. `check` is given the checked options.
+/// Collective. Checks the outputs that exist already.
 template <class T>
 EighOptions agree_on_problem(const char* call, const Matrix<const T>& a, const EighOptions& options,
-                             const Matrix<T>* vectors, const std::function<void(const EighOptions&)>& check = {}) {
+                             const Eigenvalues<T>* values = nullptr, const Matrix<T>* vectors = nullptr) {
   std::vector<Argument> arguments{{"the triangle", options.triangle},
-                                  {"first", options.first},
+                                  {"first_index", options.first_index},
                                   {"count (-1 for none)", options.count.value_or(-1)},
                                   {"the tridiagonal solver", options.tridiagonal},
                                   {"panel_width", options.panel_width},
@@ -82,7 +92,8 @@ EighOptions agree_on_problem(const char* call, const Matrix<const T>& a, const E
   EighOptions checked;
   agree(a.grid().communicator(), call, arguments, [&] {
     checked = checked_options(call, a, options);
-    if (check) check(checked);
+    check_values<T>(call, checked, values);
+    check_vectors(call, a, checked, vectors);
   });
   return checked;
 }
@@ -101,6 +112,13 @@ EighReport solve_once(const char* call, const Matrix<const T>& a, const EighOpti
 }
 
 template <class T>
+std::unique_ptr<EighState> new_plan(const Matrix<const T>& a, const Matrix<T>* vectors, const EighOptions& options) {
+  const EighOptions checked = agree_on_problem<T>("EighPlan", a, options, nullptr, vectors);
+  require_workspace("EighPlan", a, vectors != nullptr, checked);
+  return std::make_unique<EighState>(EighState{a.grid(), a.rows(), checked, vectors != nullptr});
+}
+
+template <class T>
 EighReport apply_plan(EighState& plan, const Matrix<const T>& a, const Eigenvalues<T>& values,
                       const Matrix<T>* vectors) {
   const char* call = "EighPlan::apply";
@@ -108,7 +126,9 @@ EighReport apply_plan(EighState& plan, const Matrix<const T>& a, const Eigenvalu
     throw Error(text(call, ": the plan is for ", plan.order, 'x', plan.order, ", not ", size_text(a)));
   }
   if (!same_grid(a.grid(), plan.grid)) throw Error(text(call, ": A must lie on the grid that the plan was made for"));
-  check_outputs(call, a, plan.options, values, vectors);
+  if (vectors != nullptr && !plan.has_vectors) throw Error(text(call, ": the plan was made without vectors"));
+  check_values<T>(call, plan.options, &values);
+  check_vectors(call, a, plan.options, vectors);
   return run_phases(call, a, plan.options, {plan.device, plan.host}, values.data(), vectors);
 }
 
@@ -116,7 +136,7 @@ EighReport apply_plan(EighState& plan, const Matrix<const T>& a, const Eigenvalu
 
 template <class T>
 Eigenpairs<T> new_eigenpairs(const Matrix<const T>& a, const EighOptions& options) {
-  const EighOptions checked = agree_on_problem<T>("eigh", a, options, nullptr);
+  const EighOptions checked = agree_on_problem<T>("eigh", a, options);
   const Index count = checked.count.value_or(0);
   const Index column_block = count == a.columns() ? a.column_map().block : evenly(count, a.grid().columns()).block;
   const MatrixLayout layout{a.row_map().block, column_block, a.row_map().source, a.column_map().source};
@@ -127,7 +147,7 @@ Eigenpairs<T> new_eigenpairs(const Matrix<const T>& a, const EighOptions& option
 
 template <class T>
 Eigenvalues<T> new_eigenvalues(const Matrix<const T>& a, const EighOptions& options) {
-  const EighOptions checked = agree_on_problem<T>("eigvalsh", a, options, nullptr);
+  const EighOptions checked = agree_on_problem<T>("eigvalsh", a, options);
   Eigenvalues<T> values("twill::eigen::values", checked.count.value_or(0));
   solve_once<T>("eigvalsh", a, checked, values, nullptr);
   return values;
@@ -137,8 +157,7 @@ template <class T>
 EighReport eigh_into(const Matrix<const T>& a, const Eigenvalues<T>& values, const Matrix<T>* vectors,
                      const EighOptions& options) {
   const char* call = vectors != nullptr ? "eigh" : "eigvalsh";
-  const auto check = [&](const EighOptions& checked) { check_outputs(call, a, checked, values, vectors); };
-  return solve_once(call, a, agree_on_problem(call, a, options, vectors, check), values, vectors);
+  return solve_once(call, a, agree_on_problem<T>(call, a, options, &values, vectors), values, vectors);
 }
 
 }  // namespace detail
@@ -159,10 +178,11 @@ const char* name(TridiagonalSolver solver) {
 
 template <class T>
 EighPlan<T>::EighPlan(const Matrix<const T>& a, const EighOptions& options)
-    : state_(std::make_unique<detail::EighState>(
-          detail::EighState{a.grid(), a.rows(), detail::agree_on_problem<T>("EighPlan", a, options, nullptr)})) {
-  detail::require_workspace("EighPlan", a, false, options);
-}
+    : state_(detail::new_plan<T>(a, nullptr, options)) {}
+
+template <class T>
+EighPlan<T>::EighPlan(const Matrix<const T>& a, const Matrix<T>& vectors, const EighOptions& options)
+    : state_(detail::new_plan(a, &vectors, options)) {}
 
 template <class T>
 EighPlan<T>::~EighPlan() = default;

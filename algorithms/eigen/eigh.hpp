@@ -25,6 +25,16 @@ namespace detail {
 
 struct EighState;
 
+/// The entries of a matrix that the eigensolver is given.
+template <class T>
+struct SymmetricScalar {
+  static_assert(!is_complex<T>, "the eigensolver takes a Matrix of float or double");
+  using Type = std::remove_const_t<T>;
+};
+
+template <class T>
+using EntryOf = typename SymmetricScalar<T>::Type;
+
 template <class T>
 Eigenpairs<T> new_eigenpairs(const Matrix<const T>& a, const EighOptions& options);
 
@@ -39,41 +49,43 @@ EighReport eigh_into(const Matrix<const T>& a, const Eigenvalues<T>& values, con
 
 /// The vectors lie on a's grid. They have its blocks, except that only some of them are spread evenly over its columns.
 template <class T>
-[[nodiscard]] Eigenpairs<std::remove_const_t<T>> eigh(const Matrix<T>& a, const EighOptions& options = {}) {
-  return detail::new_eigenpairs<std::remove_const_t<T>>(a, options);
+[[nodiscard]] Eigenpairs<detail::EntryOf<T>> eigh(const Matrix<T>& a, const EighOptions& options = {}) {
+  return detail::new_eigenpairs<detail::EntryOf<T>>(a, options);
 }
 
 /// Into the caller's outputs, which have room for just the pairs that are asked for. `vectors` may have any layout, on
-/// any grid of a's processes, and shares no entry with a.
+/// any grid of a's processes, and may overwrite a.
 template <class T>
 EighReport eigh(const detail::NotDeduced<Matrix<const T>>& a, const Eigenvalues<T>& values, const Matrix<T>& vectors,
                 const EighOptions& options = {}) {
-  return detail::eigh_into<T>(a, values, &vectors, options);
+  return detail::eigh_into<detail::EntryOf<T>>(a, values, &vectors, options);
 }
 
 /// The values alone.
 template <class T>
 [[nodiscard]] Eigenvalues<T> eigvalsh(const Matrix<T>& a, const EighOptions& options = {}) {
-  return detail::new_eigenvalues<std::remove_const_t<T>>(a, options);
+  return detail::new_eigenvalues<detail::EntryOf<T>>(a, options);
 }
 
 template <class T>
 EighReport eigvalsh(const Matrix<T>& a, const Eigenvalues<T>& values, const EighOptions& options = {}) {
-  return detail::eigh_into<std::remove_const_t<T>>(a, values, nullptr, options);
+  return detail::eigh_into<detail::EntryOf<T>>(a, values, nullptr, options);
 }
 
 /// An eigensolver that keeps its workspace, for many matrices of one order on one grid.
 template <class T>
 class EighPlan {
  public:
-  /// Reads no entry.
+  /// For pairs, and for values alone. Neither reads an entry.
+  EighPlan(const Matrix<const T>& a, const Matrix<T>& vectors, const EighOptions& options = {});
   explicit EighPlan(const Matrix<const T>& a, const EighOptions& options = {});
   ~EighPlan();
 
   EighPlan(EighPlan&&) noexcept;
   EighPlan& operator=(EighPlan&&) noexcept;
 
-  /// Like eigh and eigvalsh, but the sizes are checked only locally. Repeating a call allocates no View or buffer.
+  /// Like eigh and eigvalsh, but the sizes are checked only locally. A repeated call takes no more of the backend's
+  /// memory, unless it is the first to fall back.
   EighReport apply(const Matrix<const T>& a, const Eigenvalues<T>& values, const Matrix<T>& vectors);
   EighReport apply(const Matrix<const T>& a, const Eigenvalues<T>& values);
 
@@ -85,6 +97,9 @@ class EighPlan {
 };
 
 template <class T>
-EighPlan(const Matrix<T>&, const EighOptions& = {}) -> EighPlan<std::remove_const_t<T>>;
+EighPlan(const Matrix<T>&, const EighOptions& = {}) -> EighPlan<detail::EntryOf<T>>;
+
+template <class A, class T>
+EighPlan(const Matrix<A>&, const Matrix<T>&, const EighOptions& = {}) -> EighPlan<detail::EntryOf<T>>;
 
 }  // namespace twill

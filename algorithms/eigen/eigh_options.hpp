@@ -22,14 +22,14 @@ enum class TridiagonalSolver {
 struct EighOptions {
   /// The triangle that is read, with the diagonal. The other may hold anything.
   Triangle triangle = Triangle::lower;
-  /// The eigenvalues [first, first + count), counted from the lowest. With no count, all from `first` on.
-  Index first = 0;
+  /// The range of eigenvalues, counted from 0 at the lowest. With no count, all from `first_index` on.
+  Index first_index = 0;
   std::optional<Index> count = std::nullopt;
   TridiagonalSolver tridiagonal = TridiagonalSolver::automatic;
-  /// Columns that the reduction takes between updates of the matrix, whatever its blocks; 1 is the unblocked form. 0
-  /// chooses a width, and changes to 1 once the rest of the matrix fits in cache.
+  /// The most columns that the reduction takes between updates of the matrix, whatever its blocks; 1 is the unblocked
+  /// form. 0 chooses a width, and changes to 1 once the rest of the matrix fits in cache.
   Index panel_width = 0;
-  /// Reflectors that the back-transformation applies together; 0 chooses it.
+  /// The most reflectors that the back-transformation applies together; 0 chooses it.
   Index reflector_block = 0;
 };
 
@@ -41,11 +41,11 @@ struct PhaseCost {
 
 struct EighReport {
   /// The solver that gave the result; never `automatic`.
-  TridiagonalSolver tridiagonal = TridiagonalSolver::divide;
+  TridiagonalSolver solver = TridiagonalSolver::divide;
   /// Whether another solver's vectors failed their check, so that divide and conquer took over.
   bool fell_back = false;
   /// Copying the triangle into the solver's own layout, checking it and scaling it.
-  PhaseCost distribution = {};
+  PhaseCost redistribution = {};
   PhaseCost reduction = {};
   PhaseCost tridiagonal_solve = {};
   PhaseCost back_transformation = {};

@@ -7,9 +7,9 @@
 // Kernels whose work items each run down columns: a warp on a GPU, and a thread with its packs on a CPU.
 namespace twill::detail {
 
-/// Several sums that one loop makes.
+/// Several sums that one loop makes. Kokkos shuffles two floats as one double, which needs its alignment.
 template <class T, int Count>
-struct Sums {
+struct alignas(Count > 1 && alignof(Pack<T>) < 8 ? 8 : alignof(Pack<T>)) Sums {
   Pack<T> of[Count] = {};
 
   KOKKOS_FORCEINLINE_FUNCTION void operator+=(const Sums& other) {

@@ -13,7 +13,7 @@ std::vector<Detail> details_of(const Communicator& ranks, const EighReport& repo
   const auto most = [&](auto value) {
     return detail::all_reduce_value(ranks, static_cast<double>(value), Reduction::max);
   };
-  return {{"distribution_seconds", most(report.distribution.seconds)},
+  return {{"redistribution_seconds", most(report.redistribution.seconds)},
           {"reduction_seconds", most(report.reduction.seconds)},
           {"tridiagonal_seconds", most(report.tridiagonal_solve.seconds)},
           {"back_transformation_seconds", most(report.back_transformation.seconds)},
@@ -34,7 +34,7 @@ Contender twill_eigh(const std::string& application, const EigenInput<T>& input,
   options.count = input.count();
   const Eigenvalues<T> values("twill::perf::values", input.count());
   const Matrix<T> vectors(grid, input.order(), input.count());
-  const auto plan = std::make_shared<EighPlan<T>>(a, options);
+  const auto plan = std::make_shared<EighPlan<T>>(a, vectors, options);
   const auto runs = std::make_shared<std::multimap<double, EighReport>>();
   const auto run = [=] {
     EighReport report;
@@ -42,11 +42,12 @@ Contender twill_eigh(const std::string& application, const EigenInput<T>& input,
     runs->emplace(seconds, report);
     return seconds;
   };
-  Contender contender{application,
-                      detail::text(name(detail::resolve(options.tridiagonal, input.order(), input.count(), true)), ' ',
-                                   grid.rows(), 'x', grid.columns(), options.panel_width == 1 ? ", unblocked" : ""),
-                      run,
-                      [=] { return input.error_after(values, vectors, [&] { plan->apply(a, values, vectors); }); }};
+  const TridiagonalSolver solver = detail::resolve(options.tridiagonal, input.order(), input.count(), true);
+  Contender contender{
+      application,
+      detail::text(name(solver), ' ', grid.rows(), 'x', grid.columns(), options.panel_width == 1 ? ", unblocked" : ""),
+      run, [=] { return input.error_after(values, vectors, [&] { plan->apply(a, values, vectors); }); }};
+  if (solver == TridiagonalSolver::divide) contender.tolerance = input.problem().tolerance / 10;
   contender.details = [=] { return details_of(ranks, std::next(runs->begin(), runs->size() / 2)->second); };
   return contender;
 }

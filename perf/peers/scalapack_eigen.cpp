@@ -79,9 +79,10 @@ void add_scalapack_eigensolver(Problem& problem, const EigenInput<T>& input) {
   const Index n = input.order();
   std::vector<SyevdSetting> settings;
   for (int rows = 1; rows <= ranks; ++rows) {
-    // Every rank gets a block, which p?syevd relies on.
-    for (Index block = n > 2000 ? 32 : 8; block <= 128 && block * std::max(rows, ranks / rows) <= n; block *= 2) {
-      if (ranks % rows == 0) settings.insert(settings.end(), {{rows, block, "L"}, {rows, block, "U"}});
+    for (const Index block : {8, 16, 32, 48, 64, 128}) {
+      // Every rank gets a block, which p?syevd relies on.
+      if (ranks % rows != 0 || block * std::max(rows, ranks / rows) > n || (block == 8 && n > 2000)) continue;
+      settings.insert(settings.end(), {{rows, block, "L"}, {rows, block, "U"}});
     }
   }
   try {

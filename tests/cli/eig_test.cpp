@@ -56,14 +56,15 @@ TEST_F(Eig, AcceptsAsymmetryFromRounding) {
 TEST_F(Eig, BadInputIsNamedAndLeavesTheOldOutput) {
   write_file(folder / "wide.csv", "1,2,3\n4,5,6\n");
   write_file(folder / "lower.csv", "1,0,0\n0,1,0\n0,0.5,1\n");
-  write_file(folder / "infinite.csv", "1,2\n-inf,1\n");
+  write_file(folder / "huge.csv", "1\n1e200\n");
+  ASSERT_EQ(twill("multiply huge.csv huge.csv --transpose-b -o infinite.npy").status, 0);
   write_file(folder / "nan.mtx", "%%MatrixMarket matrix coordinate real symmetric\n5 5 1\n4 4 nan\n");
   for (const auto& bad : std::vector<std::pair<std::string, std::string>>{
            {"wide.csv", "wide.csv: the matrix must be square, and is 2x3"},
            {"lower.csv",
             "lower.csv: the matrix is not symmetric: row 2, column 3 holds 0, but row 3, column 2 holds 0.5"},
-           {"infinite.csv", "infinite.csv: every entry must be finite, but row 2, column 1 holds -inf"},
-           {"nan.mtx", "row 4, column 4 holds nan"},
+           {"infinite.npy", "infinite.npy: every entry must be finite, but row 2, column 2 holds inf"},
+           {"nan.mtx", "nan.mtx: line 3, column 3: 'nan' is not a finite number"},
            {"a.csv --first 4", "a.csv has only 3 eigenvalues"},
            {"a.csv --vectors ./values.txt", "a file each"},
            {"a.csv --vectors nowhere/z.npy", "nowhere/z.npy"}}) {
@@ -71,6 +72,13 @@ TEST_F(Eig, BadInputIsNamedAndLeavesTheOldOutput) {
     expect_failure(twill("eig -o values.txt " + bad.first), 2, bad.second);
     EXPECT_EQ(content_of(folder / "values.txt"), "old");
   }
+}
+
+TEST_F(Eig, TheExampleRefusesOneTriangleOfAGeneralFile) {
+  write_file(folder / "upper.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 3\n");
+  const Outcome outcome = launch(environment("TWILL_DENSITY_EXAMPLE"), "upper.mtx density.txt");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("upper.mtx: the matrix is not symmetric"));
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ void expect_pairs(const Symmetric& a, const Eigenpairs<T>& pairs, Index first = 
     }
     for (Index i = 0; i <= j; ++i) overlaps += i == j ? square(dot(z, z) - 1) : 2 * square(dot(&gathered(0, i), z));
   }
-  const double limit = (pairs.report.tridiagonal == TridiagonalSolver::divide ? 10 : 100) * static_cast<double>(a.n) *
+  const double limit = (pairs.report.solver == TridiagonalSolver::divide ? 10 : 100) * static_cast<double>(a.n) *
                        std::numeric_limits<T>::epsilon();
   EXPECT_LE(std::sqrt(residual), limit * std::sqrt(norm));
   EXPECT_LE(std::sqrt(overlaps), limit);
@@ -95,8 +95,8 @@ Eigenpairs<T> expect_solved(const Symmetric& a, const Grid& grid, const EighOpti
   SCOPED_TRACE(testing::Message() << "order " << a.n << " on " << grid.rows() << 'x' << grid.columns() << " by "
                                   << name(options.tridiagonal));
   Eigenpairs<T> pairs = eigh(lower_triangle<T>(a, grid, layout), options);
-  EXPECT_EQ(pairs.values.size(), options.count.value_or(a.n - options.first));
-  expect_pairs(a, pairs, options.first);
+  EXPECT_EQ(pairs.values.size(), options.count.value_or(a.n - options.first_index));
+  expect_pairs(a, pairs, options.first_index);
   return pairs;
 }
 

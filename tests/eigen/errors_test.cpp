@@ -13,6 +13,7 @@ TEST(EighErrors, OneEntryThatIsNotFiniteIsNamedOnEveryRank) {
       const Matrix<double> a = constant_matrix(grid, 40, 40, 1.0, {3, 3});
       a.window(37, 11, 1, 1).fill(Constant<double>{bad});
       EXPECT_ERROR((void)eigh(a), "eigh: entry (37, 11) of A, counting from 0, is NaN or infinite");
+      EXPECT_ERROR((void)eigh(a, in_range(0, 0)), "entry (37, 11)");
       a.window(5, 39, 1, 1).fill(Constant<double>{bad});
       EXPECT_ERROR((void)eigvalsh(a, {Triangle::upper}), "eigvalsh: entry (5, 39)");
     }
@@ -29,12 +30,12 @@ TEST(EighErrors, SizesAndOptions) {
   const Matrix<double> a = constant_matrix(grid, 6, 6, 1.0);
   const Eigenvalues<double> values("values", 6);
   EXPECT_ERROR((void)eigh(Matrix<double>(grid, 6, 5)), "A must be square, and is 6x5");
-  EXPECT_ERROR((void)eigh(a, in_range(-1, 2)), "first must be from 0 to the order, 6, and is -1");
+  EXPECT_ERROR((void)eigh(a, in_range(-1, 2)), "first_index must be from 0 to the order, 6, and is -1");
   EXPECT_ERROR((void)eigh(a, in_range(2, 5)), "count must be from 0 to 4");
   EXPECT_ERROR((void)eigh(a, {Triangle::lower, 0, 6, TridiagonalSolver::divide, -1}), "panel_width must be 0");
   EXPECT_ERROR(eigvalsh(a, values, in_range(0, 2)), "2 values are asked for, but their View has room for 6");
   EXPECT_ERROR(eigh(a, values, Matrix<double>(grid, 6, 2)), "the vectors are 6x6, but their Matrix is 6x2");
-  EXPECT_ERROR(eigh(a, values, a), "the vectors' Matrix shares entries with A");
+  EXPECT_ERROR(EighPlan(a, a.window(0, 0, 5, 6)), "but their Matrix is 5x6");
 }
 
 TEST(EighErrors, RanksThatDisagree) {
@@ -55,6 +56,7 @@ TEST(EighErrors, APlanTakesOnlyItsOwnOrderAndGridAndSurvivesAnError) {
   EXPECT_ERROR(plan.apply(Matrix<double>(grid, 5, 5), values), "the plan is for 6x6, not 5x5");
   EXPECT_ERROR(plan.apply(Matrix<double>(Grid(world()), 6, 6), values), "the grid that the plan was made for");
   EXPECT_ERROR(plan.apply(constant_matrix(grid, 6, 6, std::nan("")), values), "entry (0, 0)");
+  EXPECT_ERROR(plan.apply(good, values, good.clone()), "the plan was made without vectors");
   plan.apply(good, values);
   expect_values(a, values);
 }

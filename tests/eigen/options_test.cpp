@@ -17,11 +17,11 @@ TYPED_TEST(Eigh, RandomWindowsGridsAndOptions) {
     const Symmetric a = with_spectrum(list_of(n, [&](double) { return static_cast<double>(dice.between(-999, 999)); }));
     EighOptions options = by(dice.one_of(every_solver));
     options.triangle = dice.coin() ? Triangle::lower : Triangle::upper;
-    options.first = dice.coin() ? 0 : dice.between(0, n);
-    if (dice.coin()) options.count = dice.between(0, n - options.first);
+    options.first_index = dice.coin() ? 0 : dice.between(0, n);
+    if (dice.coin()) options.count = dice.between(0, n - options.first_index);
     options.panel_width = dice.one_of<Index>({0, 1, 2, 5, 16, 1000});
     options.reflector_block = dice.one_of<Index>({0, 1, 7, 1000});
-    const Index count = options.count.value_or(n - options.first);
+    const Index count = options.count.value_or(n - options.first_index);
     SCOPED_TRACE(testing::Message() << "trial " << trial << ", order " << n << ", panel " << options.panel_width);
 
     const Grid grid = dice.one_of(grids);
@@ -32,7 +32,7 @@ TYPED_TEST(Eigh, RandomWindowsGridsAndOptions) {
     const Framed<T> output(dice, other, dice.layout(other), n, count, 3);
     Eigenpairs<T> pairs{Eigenvalues<T>("values", count), output.window, {}};
     pairs.report = eigh(input.window, pairs.values, pairs.vectors, options);
-    expect_pairs(a, pairs, options.first);
+    expect_pairs(a, pairs, options.first_index);
 
     const HostMatrix<T> after = on_host(input.frame.local());
     EXPECT_TRUE(std::equal(before.data(), before.data() + before.size(), after.data(),
@@ -48,11 +48,19 @@ TYPED_TEST(Eigh, ValuesAlone) {
   EXPECT_EQ(eigvalsh(matrix).size(), 57);
   for (const TridiagonalSolver solver : every_solver) {
     EighOptions options = by(solver);
-    options.first = 50;
+    options.first_index = 50;
     const Eigenvalues<TypeParam> values("values", 7);
     EXPECT_EQ(eigvalsh(matrix, values, options).back_transformation.seconds, 0);
     expect_values(a, values, 50);
   }
+}
+
+TYPED_TEST(Eigh, VectorsMayOverwriteTheMatrix) {
+  const Symmetric a = frank(30);
+  Eigenpairs<TypeParam> pairs{
+      Eigenvalues<TypeParam>("values", 30), lower_triangle<TypeParam>(a, Grid(world()), {20, 20}), {}};
+  pairs.report = EighPlan(pairs.vectors, pairs.vectors).apply(pairs.vectors, pairs.values, pairs.vectors);
+  expect_pairs(a, pairs);
 }
 
 TEST(EighDefaults, FewPairsComeFromBisectionAndAreSpreadOverTheGrid) {
@@ -60,7 +68,7 @@ TEST(EighDefaults, FewPairsComeFromBisectionAndAreSpreadOverTheGrid) {
   EighOptions options;
   options.count = 18;
   const Eigenpairs<double> pairs = expect_solved<double>(second_difference(200, 1), grid, options);
-  EXPECT_EQ(pairs.report.tridiagonal, TridiagonalSolver::bisection);
+  EXPECT_EQ(pairs.report.solver, TridiagonalSolver::bisection);
   EXPECT_LE(pairs.vectors.local().extent(1), (18 + grid.columns() - 1) / grid.columns());
 }
 

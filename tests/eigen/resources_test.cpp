@@ -13,7 +13,7 @@ TEST(EighResources, APlanAllocatesOnlyOnceWhateverTheEntries) {
   const Matrix<double> b = lower_triangle<double>(second, grid);
   for (const TridiagonalSolver solver : every_solver) {
     Eigenpairs<double> pairs{Eigenvalues<double>("values", n), Matrix<double>(grid, n, n), {}};
-    EighPlan made(a, by(solver));
+    EighPlan made(a, pairs.vectors, by(solver));
     made.apply(a, pairs.values, pairs.vectors);
     EighPlan plan = std::move(made);
     EXPECT_GT(plan.workspace_bytes(), 0);
@@ -37,7 +37,7 @@ TEST(EighResources, EveryPhaseIsTimedAndAColumnTakesAtMostThreeCollectives) {
       // One more for each panel, and three for the set-up and the result.
       EXPECT_LE(report.reduction.traffic.collectives, 3 * n + (width > 1 ? n / width : 0) + 3);
       for (const PhaseCost& phase :
-           {report.distribution, report.reduction, report.tridiagonal_solve, report.back_transformation}) {
+           {report.redistribution, report.reduction, report.tridiagonal_solve, report.back_transformation}) {
         EXPECT_GT(phase.seconds, 0);
       }
     }

@@ -43,7 +43,7 @@ TEST(EighScaling, WorkspaceIsAFewSharesOfTheMatrix) {
     for (const TridiagonalSolver solver : every_solver) {
       const double numbers = on_ranks(ranks, n, [&](const Matrix<double>& a) {
         const Matrix<double> vectors(a.grid(), n, n);
-        EighPlan plan(a, by(solver));
+        EighPlan plan(a, vectors, by(solver));
         plan.apply(a, Eigenvalues<double>("values", n), vectors);
         return static_cast<double>(plan.workspace_bytes()) / sizeof(double);
       });

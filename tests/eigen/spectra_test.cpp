@@ -84,7 +84,7 @@ TEST(Fallback, IsNotNeededWhereValuesLieApart) {
   const Symmetric a = with_spectrum(list_of(70, [](double k) { return k; }));
   for (const TridiagonalSolver solver : every_solver) {
     const EighReport report = expect_solved<double>(a, Grid(world()), by(solver)).report;
-    EXPECT_EQ(report.tridiagonal, solver);
+    EXPECT_EQ(report.solver, solver);
     EXPECT_FALSE(report.fell_back);
   }
 }
@@ -100,7 +100,7 @@ TEST(Fallback, ReplacesSlicesThatAreNotOrthogonalToEachOther) {
   const Symmetric a = with_spectrum(list_of(72, [](double k) { return k == 0 ? 0 : k == 71 ? 3 : 1 + k * 1e-13; }));
   const EighReport report = expect_solved<double>(a, Grid(world()), by(TridiagonalSolver::mrrr)).report;
   EXPECT_TRUE(report.fell_back);
-  EXPECT_EQ(report.tridiagonal, TridiagonalSolver::divide);
+  EXPECT_EQ(report.solver, TridiagonalSolver::divide);
 }
 
 }  // namespace

@@ -40,16 +40,23 @@ std::string size_text(const A& matrix) {
   return text(matrix.rows(), 'x', matrix.columns());
 }
 
-/// Local. An input and an output must lie on the same processes, and share no entry.
-template <class T>
-void check_pair(const char* call, const char* input_name, const Operand<T>& input, const char* output_name,
-                const Matrix<T>& output) {
-  const Communicator& ours = output.grid().communicator();
-  const std::vector<int> ranks = translate_ranks(input.matrix().grid().communicator(), ours);
+/// Local.
+inline void check_same_processes(const char* call, const char* input_name, const Grid& input, const char* output_name,
+                                 const Grid& output) {
+  const Communicator& ours = output.communicator();
+  const std::vector<int> ranks = translate_ranks(input.communicator(), ours);
   if (static_cast<int>(ranks.size()) != ours.size() || std::count(ranks.begin(), ranks.end(), -1) > 0) {
     throw Error(text(call, ": the grids of ", input_name, " (", ranks.size(), " ranks) and ", output_name, " (",
                      ours.size(), " ranks) must hold the same processes"));
   }
+}
+
+/// Local. An input and an output must lie on the same processes, and share no entry. Only the ranks that own a shared
+/// entry can tell.
+template <class T>
+void check_pair(const char* call, const char* input_name, const Operand<T>& input, const char* output_name,
+                const Matrix<T>& output) {
+  check_same_processes(call, input_name, input.matrix().grid(), output_name, output.grid());
   if (overlap(input.matrix().local(), output.local())) {
     throw Error(text(call, ": ", output_name, " shares entries with ", input_name, "; clone() one of them"));
   }

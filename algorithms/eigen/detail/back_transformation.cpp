@@ -4,7 +4,7 @@
 #include <twill/comm/detail/sum.hpp>
 #include <twill/core/detail/blas.hpp>
 #include <twill/core/detail/entrywise.hpp>
-#include <twill/core/detail/pack.hpp>
+#include <twill/core/detail/lanes.hpp>
 #include <twill/core/detail/runs.hpp>
 
 namespace twill::detail {
@@ -25,22 +25,26 @@ struct ClearBelowReflectors {
   }
 };
 
-/// A block of reflectors is I - V·Fᵀ·Vᵀ. The upper triangular F solves F·(I + S·diag(τ)) = diag(τ), where S is the part
-/// of VᵀV above its diagonal. An item is a pack of F's rows.
+/// A block of reflectors is I - V·F·Vᵀ. The lower triangular F solves (I + diag(τ)·S)·F = diag(τ), where S is the part
+/// of VᵀV below its diagonal. An item is a column of F.
 template <class T>
 struct BlockFactor {
   LocalMatrix<T> factor;
   LocalMatrix<T> gram;
   const T* taus;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
-    using P = Pack<T>;
-    const Index first = item * P::width;
-    for (Index j = 0; j < static_cast<Index>(factor.extent(1)); ++j) {
-      P column = P::from([&](int lane) { return first + lane == j ? 1 : 0; });
-      for (Index l = first; l < j; ++l) column -= P::load(&factor(first, l)) * gram(l, j);
-      (column * taus[j]).store(&factor(first, j));
+  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index item) const {
+    const auto width = static_cast<Index>(factor.extent(0));
+    // Long and short columns alternate, so that each thread gets both.
+    const Index j = item % 2 == 0 ? item / 2 : width - 1 - item / 2;
+    T* column = &factor(0, j);
+    lanes.for_each(width, [&](Index i) { column[i] = i == j ? 1 : 0; });
+    for (Index l = j; l + 1 < width; ++l) {
+      const T known = taus[l] * column[l];
+      const T* below = &gram(l + 1, l);
+      lanes.for_each(width - l - 1, [&](Index i) { column[l + 1 + i] -= known * below[i]; });
     }
+    lanes.for_each(width, [&](Index i) { column[i] *= taus[i]; });
   }
 };
 
@@ -80,7 +84,7 @@ std::size_t back_transform(const CyclicTriangle<T>& reflectors, const T* taus, I
   const LeasedMatrix<T> panel_room = pool.take<T>(row_count(z), block);
   const LeasedMatrix<T> products_room = pool.take<T>(block, block + columns);
   const LeasedMatrix<T> scaled_room = pool.take<T>(block, columns);
-  const LeasedMatrix<T> factor_room = pool.take<T>(in_whole_packs<T>(block), block);
+  const LeasedMatrix<T> factor_room = pool.take<T>(block, block);
 
   // The shortest reflectors act first, and their block is the narrow one.
   for (Index first = 1, width = (n - 2) % block + 1; first < n; first += width, width = block) {
@@ -97,11 +101,10 @@ std::size_t back_transform(const CyclicTriangle<T>& reflectors, const T* taus, I
     local_gemm<T>(1, v, {true}, top, {}, 0, projections);
     sum_over_ranks(grid.column(), products.data(), static_cast<Index>(products.size()));
 
-    const LocalMatrix<T> factor = column_range(factor_room.view, 0, width);
-    Kokkos::parallel_for("twill::eigen::block_factor", RangePolicy(0, divide_up(width, Pack<T>::width)),
-                         BlockFactor<T>{factor, gram, taus + first});
+    const LocalMatrix<T> factor(factor_room.view.data(), width, width);
+    for_each_on_lanes<T>("twill::eigen::block_factor", width, BlockFactor<T>{factor, gram, taus + first});
     const LocalMatrix<T> scaled(scaled_room.view.data(), width, columns);
-    local_gemm<T>(1, row_range(factor, 0, width), {true}, projections, {}, 0, scaled);
+    local_gemm<T>(1, factor, {}, projections, {}, 0, scaled);
     local_gemm<T>(-1, v, {}, scaled, {}, 1, top);
   }
   return panel_room.view.size() * sizeof(T);

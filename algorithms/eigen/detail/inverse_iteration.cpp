@@ -79,9 +79,11 @@ Spread<double> inverse_iteration(const TridiagonalProblem& problem, const Mirror
   const Spread<double> result = borrow<double>(pool, problem.in_row_blocks(problem.count));
   const Orthogonalizer orthogonalizer(problem, values.host(), result.local.stored);
 
-  // A batch is solved in slices, and orthogonalized in blocks of rows.
+  // A batch is solved in slices, and orthogonalized in blocks of rows. It keeps the workers busy if that takes no
+  // more than a share of the matrix.
   const Index busy = all_reduce_value(ranks, worker_count(), Reduction::max) * 8;
-  const Index most = std::min(divide_up(problem.count, ranks.size()), std::max<Index>(32, busy));
+  const Index most = std::min(divide_up(problem.count, ranks.size()),
+                              std::max<Index>(32, std::min(busy, matrix.n / 4 / ranks.size())));
   const LeasedMatrix<double> room = pool.take<double>(in_whole_packs<double>(most), 4 * matrix.n);
   const LocalMatrix<double> vectors = column_range(room.view, 0, matrix.n);
   for (Index first = 0; first < problem.count; first += most * ranks.size()) {

@@ -1,5 +1,6 @@
 #include <Kokkos_Timer.hpp>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <twill/algorithms/eigen/detail/back_transformation.hpp>
 #include <twill/algorithms/eigen/detail/phases.hpp>
@@ -21,6 +22,21 @@ PhaseCost run_phase(const char* label, const Communicator& ranks, const std::fun
   ExecutionSpace().fence();
   return {timer.seconds(), traffic() - before};
 }
+
+/// All that lasts from phase to phase. The first phase makes it, so that a rank without memory leaves none waiting.
+template <class T>
+struct Carried {
+  Carried(const Spread<const T>& source, const Grid& grid, const Workspace& workspace, Index count)
+      : triangle(source, grid, workspace.device),
+        taus(workspace.device.take<T>(source.rows() + 1, 1)),
+        tridiagonal{source.rows(), {workspace, source.rows() + 1}, {workspace, source.rows() + 1}},
+        values(count) {}
+
+  CyclicTriangle<T> triangle;
+  LeasedMatrix<T> taus;
+  Tridiagonal tridiagonal;
+  std::vector<double> values;
+};
 
 /// Scales the largest entry into [1, 2), and returns the exponent that undoes it; nothing if an entry is not finite.
 template <class T>
@@ -56,43 +72,42 @@ EighReport run_phases(const char* call, const Matrix<const T>& a, const EighOpti
   const bool reads_lower = options.triangle == Triangle::lower;
   const TridiagonalSolver solver = resolve(options.tridiagonal, n, count, vectors != nullptr);
   EighReport report{solver};
-  if (count == 0) return report;
+  if (n == 0) return report;
 
-  std::optional<CyclicTriangle<T>> stored;
+  std::unique_ptr<Carried<T>> carried;
   std::optional<int> exponent;
-  report.distribution = run_phase("twill::eigen::distribute", ranks, [&] {
+  report.redistribution = run_phase("twill::eigen::redistribute", ranks, [&] {
     const Spread<const T> source = spread_of(a, ranks);
-    exponent = normalize(stored.emplace(reads_lower ? source.transposed() : source, a.grid(), workspace.device));
+    carried = std::make_unique<Carried<T>>(reads_lower ? source.transposed() : source, a.grid(), workspace, count);
+    exponent = normalize(carried->triangle);
   });
-  const CyclicTriangle<T>& triangle = stored.value();
+  const CyclicTriangle<T>& triangle = carried->triangle;
   if (!exponent) {
     const auto [row, column] = triangle.first_not_finite();
     throw Error(text(call, ": entry (", reads_lower ? column : row, ", ", reads_lower ? row : column,
                      ") of A, counting from 0, is NaN or infinite"));
   }
+  if (count == 0) return report;
 
-  const LeasedMatrix<T> taus = workspace.device.take<T>(n + 1, 1);
-  const Tridiagonal tridiagonal{n, {workspace, n + 1}, {workspace, n + 1}};
+  T* taus = carried->taus.view.data();
   report.reduction = run_phase("twill::eigen::reduce", ranks, [&] {
-    reduce_to_tridiagonal(triangle, options.panel_width, workspace, tridiagonal, taus.view.data());
+    reduce_to_tridiagonal(triangle, options.panel_width, workspace, carried->tridiagonal, taus);
   });
 
-  std::vector<double> found(count);
   const Spread<T> output = vectors != nullptr ? spread_of(*vectors, ranks) : Spread<T>();
   report.tridiagonal_solve = run_phase("twill::eigen::solve_tridiagonal", ranks, [&] {
-    report.tridiagonal =
-        solve_tridiagonal({ranks, workspace, tridiagonal, options.first, count, std::numeric_limits<T>::epsilon()},
-                          solver, found.data(), vectors != nullptr ? &output : nullptr);
+    const TridiagonalProblem problem{
+        ranks, workspace, carried->tridiagonal, options.first_index, count, std::numeric_limits<T>::epsilon()};
+    report.solver = solve_tridiagonal(problem, solver, carried->values.data(), vectors != nullptr ? &output : nullptr);
   });
-  report.fell_back = report.tridiagonal != solver;
-  scale_back(call, found, *exponent, options.first, values);
+  report.fell_back = report.solver != solver;
+  scale_back(call, carried->values, *exponent, options.first_index, values);
   if (vectors == nullptr) return report;
 
   report.back_transformation = run_phase("twill::eigen::back_transform", ranks, [&] {
     const Index block = options.reflector_block > 0 ? options.reflector_block : default_reflector_block(n, count);
-    report.reflector_bytes =
-        triangle.matrix.local.stored.size() * sizeof(T) +
-        back_transform(triangle, taus.view.data(), block, output, vectors->grid(), workspace.device);
+    report.reflector_bytes = triangle.matrix.local.stored.size() * sizeof(T) +
+                             back_transform(triangle, taus, block, output, vectors->grid(), workspace.device);
   });
   return report;
 }

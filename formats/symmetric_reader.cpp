@@ -1,9 +1,9 @@
 #include <twill/algorithms/dense/redistribute.hpp>
-#include <twill/cli/symmetry.hpp>
 #include <twill/comm/detail/host_values.hpp>
+#include <twill/formats/symmetric_reader.hpp>
 #include <twill/formats/text_file.hpp>
 
-namespace twill::cli {
+namespace twill::formats {
 namespace {
 
 struct LargestFiniteEntry {
@@ -43,11 +43,9 @@ double entry_of(const Matrix<const double>& matrix, Index row, Index column) {
 
 std::string entry_text(Index row, Index column, double value) {
   std::string words = detail::text("row ", row + 1, ", column ", column + 1, " holds ");
-  formats::append_real(words, value);
+  append_real(words, value);
   return words;
 }
-
-}  // namespace
 
 void require_symmetric(const std::string& path, const Matrix<const double>& matrix, double tolerance) {
   const Grid& grid = matrix.grid();
@@ -59,11 +57,11 @@ void require_symmetric(const std::string& path, const Matrix<const double>& matr
 
   const detail::RangePolicy own_columns(0, detail::column_count(matrix.local()));
   double largest = 0;
-  Kokkos::parallel_reduce("twill::cli::largest", own_columns, LargestFiniteEntry{matrix.local()},
+  Kokkos::parallel_reduce("twill::formats::largest", own_columns, LargestFiniteEntry{matrix.local()},
                           Kokkos::Max<double>(largest));
   largest = detail::all_reduce_value(grid.communicator(), std::max(0.0, largest), Reduction::max);
   Index first = 0;
-  Kokkos::parallel_reduce("twill::cli::symmetry", own_columns,
+  Kokkos::parallel_reduce("twill::formats::symmetry", own_columns,
                           FirstMismatch{matrix.local(), mirrored.local(), rows, columns, grid.row_index(),
                                         grid.column_index(), tolerance * largest},
                           Kokkos::Min<Index>(first));
@@ -82,4 +80,18 @@ void require_symmetric(const std::string& path, const Matrix<const double>& matr
               (std::isfinite(above) ? entry_text(column, row, below) : entry_text(row, column, above)));
 }
 
-}  // namespace twill::cli
+}  // namespace
+
+void require_square(const MatrixReader& file) {
+  if (file.rows() == file.columns()) return;
+  throw Error(detail::text(file.path(), ": the matrix must be square, and is ", file.rows(), 'x', file.columns()));
+}
+
+Matrix<double> read_symmetric(MatrixReader& file, const Grid& grid, const MatrixLayout& layout) {
+  require_square(file);
+  Matrix<double> matrix = file.read<double>(grid, layout);
+  require_symmetric(file.path(), matrix, file.is_single_precision() ? 1e-5 : 1e-12);
+  return matrix;
+}
+
+}  // namespace twill::formats

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <twill/formats/matrix_reader.hpp>
+
+namespace twill::formats {
+
+/// Throws an Error that names the file unless its matrix is square.
+void require_square(const MatrixReader& file);
+
+/// Collective. Throws an Error that names the file and an entry, unless the matrix is finite and differs from its
+/// transpose by no more than rounding could explain.
+Matrix<double> read_symmetric(MatrixReader& file, const Grid& grid, const MatrixLayout& layout = {});
+
+}  // namespace twill::formats
