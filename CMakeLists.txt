@@ -15,7 +15,10 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
-# Parsing Kokkos is most of a file's cost, so the slow builds join files.
+# Parsing Kokkos is most of a file's cost, so the build joins files.
+if(PROJECT_IS_TOP_LEVEL)
+  option(CMAKE_UNITY_BUILD "Compile several source files at once" ON)
+endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 20 CACHE STRING "Files that a unity build compiles together")
 
 include(GNUInstallDirs)

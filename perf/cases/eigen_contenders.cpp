@@ -48,7 +48,9 @@ Contender twill_eigh(const std::string& application, const EigenInput<T>& input,
       detail::text(name(solver), ' ', grid.rows(), 'x', grid.columns(), options.panel_width == 1 ? ", unblocked" : ""),
       run, [=] { return input.error_after(values, vectors, [&] { plan->apply(a, values, vectors); }); }};
   if (solver == TridiagonalSolver::divide) contender.tolerance = input.problem().tolerance / 10;
-  contender.details = [=] { return details_of(ranks, std::next(runs->begin(), runs->size() / 2)->second); };
+  contender.details = [=] {
+    return details_of(ranks, std::next(runs->begin(), static_cast<Index>(runs->size() / 2))->second);
+  };
   return contender;
 }
 

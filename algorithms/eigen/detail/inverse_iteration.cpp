@@ -76,7 +76,7 @@ Spread<double> inverse_iteration(const TridiagonalProblem& problem, const Mirror
   const Communicator& ranks = problem.ranks;
   Pool& pool = problem.workspace.device;
   const double gamma = 8 * std::numeric_limits<double>::epsilon() * matrix.norm();
-  const Spread<double> result = borrow<double>(pool, problem.in_row_blocks(problem.count));
+  Spread<double> result = borrow<double>(pool, problem.in_row_blocks(problem.count));
   const Orthogonalizer orthogonalizer(problem, values.host(), result.local.stored);
 
   // A batch is solved in slices, and orthogonalized in blocks of rows. It keeps the workers busy if that takes no

@@ -23,21 +23,6 @@ PhaseCost run_phase(const char* label, const Communicator& ranks, const std::fun
   return {timer.seconds(), traffic() - before};
 }
 
-/// All that lasts from phase to phase. The first phase makes it, so that a rank without memory leaves none waiting.
-template <class T>
-struct Carried {
-  Carried(const Spread<const T>& source, const Grid& grid, const Workspace& workspace, Index count)
-      : triangle(source, grid, workspace.device),
-        taus(workspace.device.take<T>(source.rows() + 1, 1)),
-        tridiagonal{source.rows(), {workspace, source.rows() + 1}, {workspace, source.rows() + 1}},
-        values(count) {}
-
-  CyclicTriangle<T> triangle;
-  LeasedMatrix<T> taus;
-  Tridiagonal tridiagonal;
-  std::vector<double> values;
-};
-
 /// Scales the largest entry into [1, 2), and returns the exponent that undoes it; nothing if an entry is not finite.
 template <class T>
 std::optional<int> normalize(const CyclicTriangle<T>& triangle) {
@@ -62,6 +47,21 @@ void scale_back(const char* call, const std::vector<double>& found, int exponent
 
 }  // namespace
 
+/// All that lasts from phase to phase. The first phase makes it, so that a rank without memory leaves none waiting.
+template <class T>
+struct EighWork {
+  EighWork(const Spread<const T>& source, const Grid& grid, const Workspace& workspace, Index count)
+      : triangle(source, grid, workspace.device),
+        taus(workspace.device.take<T>(source.rows() + 1, 1)),
+        tridiagonal{source.rows(), {workspace, source.rows() + 1}, {workspace, source.rows() + 1}},
+        values(count) {}
+
+  CyclicTriangle<T> triangle;
+  LeasedMatrix<T> taus;
+  Tridiagonal tridiagonal;
+  std::vector<double> values;
+};
+
 template <class T>
 EighReport run_phases(const char* call, const Matrix<const T>& a, const EighOptions& options,
                       const Workspace& workspace, T* values, const Matrix<T>* vectors) {
@@ -74,14 +74,14 @@ EighReport run_phases(const char* call, const Matrix<const T>& a, const EighOpti
   EighReport report{solver};
   if (n == 0) return report;
 
-  std::unique_ptr<Carried<T>> carried;
+  std::unique_ptr<EighWork<T>> work;
   std::optional<int> exponent;
   report.redistribution = run_phase("twill::eigen::redistribute", ranks, [&] {
     const Spread<const T> source = spread_of(a, ranks);
-    carried = std::make_unique<Carried<T>>(reads_lower ? source.transposed() : source, a.grid(), workspace, count);
-    exponent = normalize(carried->triangle);
+    work = std::make_unique<EighWork<T>>(reads_lower ? source.transposed() : source, a.grid(), workspace, count);
+    exponent = normalize(work->triangle);
   });
-  const CyclicTriangle<T>& triangle = carried->triangle;
+  const CyclicTriangle<T>& triangle = work->triangle;
   if (!exponent) {
     const auto [row, column] = triangle.first_not_finite();
     throw Error(text(call, ": entry (", reads_lower ? column : row, ", ", reads_lower ? row : column,
@@ -89,19 +89,19 @@ EighReport run_phases(const char* call, const Matrix<const T>& a, const EighOpti
   }
   if (count == 0) return report;
 
-  T* taus = carried->taus.view.data();
+  T* taus = work->taus.view.data();
   report.reduction = run_phase("twill::eigen::reduce", ranks, [&] {
-    reduce_to_tridiagonal(triangle, options.panel_width, workspace, carried->tridiagonal, taus);
+    reduce_to_tridiagonal(triangle, options.panel_width, workspace, work->tridiagonal, taus);
   });
 
   const Spread<T> output = vectors != nullptr ? spread_of(*vectors, ranks) : Spread<T>();
   report.tridiagonal_solve = run_phase("twill::eigen::solve_tridiagonal", ranks, [&] {
     const TridiagonalProblem problem{
-        ranks, workspace, carried->tridiagonal, options.first_index, count, std::numeric_limits<T>::epsilon()};
-    report.solver = solve_tridiagonal(problem, solver, carried->values.data(), vectors != nullptr ? &output : nullptr);
+        ranks, workspace, work->tridiagonal, options.first_index, count, std::numeric_limits<T>::epsilon()};
+    report.solver = solve_tridiagonal(problem, solver, work->values.data(), vectors != nullptr ? &output : nullptr);
   });
   report.fell_back = report.solver != solver;
-  scale_back(call, carried->values, *exponent, options.first_index, values);
+  scale_back(call, work->values, *exponent, options.first_index, values);
   if (vectors == nullptr) return report;
 
   report.back_transformation = run_phase("twill::eigen::back_transform", ranks, [&] {
