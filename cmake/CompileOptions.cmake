@@ -20,6 +20,10 @@ function(twill_compile_options target)
     # Strict ISO mode would keep a * b + c from becoming one instruction.
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=fast)
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
+    # GCC takes a joined source file for a header, whose anonymous types others might see.
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endif()
   if(TWILL_WARNINGS_AS_ERRORS AND TWILL_BACKEND STREQUAL "CUDA")
     # nvcc reads -Werror as its own option, which takes a value. CI gives it one through NVCC_APPEND_FLAGS.
     target_compile_options(${target} PRIVATE -Werror=all -Werror=extra -Werror=shadow)
