@@ -19,6 +19,14 @@ function(twill_add_tests name)
 endfunction()
 
 set(usual_ranks 1 2 3 4 6 9)
+set(eigen_ranks ${usual_ranks} 8)
+set(program_ranks 1 3 4)
+if(TWILL_SANITIZE)
+  # Each run is ten times slower.
+  set(usual_ranks 1 2 4 6)
+  set(eigen_ranks ${usual_ranks})
+  set(program_ranks 1 4)
+endif()
 twill_add_tests(core RANKS 1 SOURCES core/arithmetic_test.cpp core/block_cyclic_test.cpp core/memory_test.cpp)
 twill_add_tests(comm RANKS ${usual_ranks}
   SOURCES comm/broadcast_test.cpp comm/collectives_test.cpp comm/grid_test.cpp comm/print_test.cpp)
@@ -26,7 +34,7 @@ twill_add_tests(dense RANKS ${usual_ranks}
   SOURCES dense/gemm_cases_test.cpp dense/gemm_random_test.cpp dense/gemm_resources_test.cpp dense/matrix_test.cpp
           dense/redistribute_test.cpp)
 twill_add_tests(scaling RANKS 32 SOURCES dense/scaling_test.cpp)
-twill_add_tests(eigen RANKS 1 2 3 4 6 8 9
+twill_add_tests(eigen RANKS ${eigen_ranks}
   SOURCES eigen/errors_test.cpp eigen/options_test.cpp eigen/resources_test.cpp eigen/spectra_test.cpp)
 twill_add_tests(eigen_scaling RANKS 16 SOURCES eigen/scaling_test.cpp)
 if(TWILL_GPU_SHAPE)

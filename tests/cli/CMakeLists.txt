@@ -18,7 +18,7 @@ function(twill_add_cli_test test ranks filter)
     TWILL_PROGRAM=$<TARGET_FILE:twill_program> TWILL_DENSITY_EXAMPLE=$<TARGET_FILE:example_density_matrix>)
 endfunction()
 
-foreach(ranks 1 3 4)
+foreach(ranks ${program_ranks})
   twill_add_cli_test(cli.${ranks} ${ranks} -PublicData.*)
 endforeach()
 # Apart from the rest, so that CTest shows the skip.

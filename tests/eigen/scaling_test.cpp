@@ -38,6 +38,7 @@ TEST(EighScaling, FourTimesTheRanksHalveTheReductionsPayload) {
 }
 
 TEST(EighScaling, WorkspaceIsAFewSharesOfTheMatrix) {
+  if (detail::imitates_gpu) GTEST_SKIP() << "a matrix much wider than its panels takes minutes under the sanitizers";
   const Index n = 1024;
   for (const int ranks : {4, 16}) {
     for (const TridiagonalSolver solver : every_solver) {
