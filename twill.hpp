@@ -5,6 +5,14 @@
 #include <twill/algorithms/dense/matrix.hpp>
 #include <twill/algorithms/dense/redistribute.hpp>
 #include <twill/algorithms/eigen/eigh.hpp>
+#include <twill/algorithms/kronecker/kronecker.hpp>
+#include <twill/algorithms/kronecker/sum_solver.hpp>
+#include <twill/algorithms/krylov/arithmetic.hpp>
+#include <twill/algorithms/krylov/distribution.hpp>
+#include <twill/algorithms/krylov/operator.hpp>
+#include <twill/algorithms/krylov/redistribute.hpp>
+#include <twill/algorithms/krylov/solvers.hpp>
+#include <twill/algorithms/krylov/vector.hpp>
 #include <twill/comm/all_to_all.hpp>
 #include <twill/comm/broadcast.hpp>
 #include <twill/comm/communicator.hpp>

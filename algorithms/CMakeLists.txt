@@ -26,4 +26,29 @@ target_sources(twill PRIVATE
   eigen/detail/secular.cpp
   eigen/detail/tridiagonal_solver.cpp
   eigen/detail/vector_check.cpp
-  eigen/eigh.cpp)
+  eigen/eigh.cpp
+  kronecker/detail/all_to_all_pass.cpp
+  kronecker/detail/chain.cpp
+  kronecker/detail/factor_data.cpp
+  kronecker/detail/fibres.cpp
+  kronecker/detail/grid_search.cpp
+  kronecker/detail/grouping.cpp
+  kronecker/detail/layout.cpp
+  kronecker/detail/plan.cpp
+  kronecker/detail/ring_pass.cpp
+  kronecker/detail/tile_layout.cpp
+  kronecker/detail/tile_pass.cpp
+  kronecker/detail/wide_pass.cpp
+  kronecker/kronecker.cpp
+  kronecker/sum_solver.cpp
+  krylov/arithmetic.cpp
+  krylov/detail/bicgstab_cycle.cpp
+  krylov/detail/cg_cycle.cpp
+  krylov/detail/column_kernels.cpp
+  krylov/detail/solve_monitor.cpp
+  krylov/detail/tensor_blocks.cpp
+  krylov/distribution.cpp
+  krylov/operator.cpp
+  krylov/redistribute.cpp
+  krylov/solvers.cpp
+  krylov/vector.cpp)

@@ -103,5 +103,10 @@ std::vector<int> translate_ranks(const Communicator& from, const Communicator& t
   return translated;
 }
 
+bool same_processes(const Communicator& a, const Communicator& b) {
+  const std::vector<int> ranks = translate_ranks(a, b);
+  return a.size() == b.size() && std::count(ranks.begin(), ranks.end(), -1) == 0;
+}
+
 }  // namespace detail
 }  // namespace twill

@@ -23,6 +23,9 @@ using HostMatrix = Kokkos::View<T**, Kokkos::LayoutLeft, Kokkos::HostSpace>;
 
 namespace detail {
 
+/// Leaves room in 64 bits for the sums of indices and blocks.
+inline constexpr Index largest_size = Index{1} << 60U;
+
 template <class T>
 struct ScalarTraits {
   using Real = T;

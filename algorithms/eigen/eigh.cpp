@@ -66,12 +66,10 @@ void check_values(const char* call, const EighOptions& options, const Eigenvalue
 /// Collective. The triangle takes a rank's share of n² numbers, and the tridiagonal solve up to twice that.
 template <class T>
 void require_workspace(const char* call, const Matrix<const T>& a, bool has_vectors, const EighOptions& options) {
-  // Asking the system costs more than a small solve does.
-  constexpr double small_bytes = 64 << 20U;
   const Communicator& ranks = a.grid().communicator();
   const double share = std::pow(static_cast<double>(a.rows()), 2) * sizeof(T) / ranks.size();
   const bool triangle_alone = !has_vectors && options.tridiagonal != TridiagonalSolver::divide;
-  if (share > small_bytes) {
+  if (share > unchecked_bytes) {
     require_memory(ranks, text(call, ": the workspace for order ", a.rows()), (triangle_alone ? 1 : 3) * share);
   }
 }

@@ -21,6 +21,9 @@ int threads_on_my_cores(const Communicator& node);
 void require_memory(const Communicator& communicator, const std::string& what, double backend_bytes,
                     double host_bytes = 0);
 
+/// Asking the system about less than this costs more than allocating it.
+inline constexpr double unchecked_bytes = 64 << 20U;
+
 std::string mpi_version();
 
 }  // namespace twill::detail

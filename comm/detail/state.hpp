@@ -47,4 +47,7 @@ struct CommunicatorAccess {
 /// The rank in `to` of each rank of `from`, or -1 where it has none.
 std::vector<int> translate_ranks(const Communicator& from, const Communicator& to);
 
+/// In any order.
+bool same_processes(const Communicator& a, const Communicator& b);
+
 }  // namespace twill::detail

@@ -56,8 +56,9 @@ struct TransposeTiles {
     const Index width = smaller(edge, to.columns.count - first_column);
     // Kokkos 3 aligns scratch Views to 8 bytes, and a complex double needs 16.
     const ScratchMatrix<T> tile(
-        static_cast<T*>(team.team_scratch(0).get_shmem_aligned((edge + 1) * edge * sizeof(T), alignof(T))), edge + 1,
-        edge + 0);
+        static_cast<T*>(
+            team.team_scratch(Tiles::scratch_level).get_shmem_aligned((edge + 1) * edge * sizeof(T), alignof(T))),
+        edge + 1, edge + 0);
 
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, height), [&](Index i) {
       const Index column = from.columns[first_row + i];
@@ -94,7 +95,7 @@ void copy_block(const Block<T>& to, const NotDeduced<Block<const T>>& from, Op o
   if (op.transpose) {
     using Kernel = TransposeTiles<T>;
     const Index tiles = divide_up(rows, Kernel::edge) * divide_up(columns, Kernel::edge);
-    Kokkos::parallel_for("twill::core::transpose", team_per_tile<Kernel::scratch_bytes>(tiles),
+    Kokkos::parallel_for("twill::core::transpose", team_per_tile(tiles, Kernel::scratch_bytes),
                          Kernel{to, from, update});
   } else if (to.rows.is_range() && from.rows.is_range() && keep == T(0) && !update.conjugates) {
     for_each_entry("twill::core::copy_columns", rows, columns, CopyRowRangeEntry<T>{to, from});

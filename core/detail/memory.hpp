@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 #include <twill/core/detail/backend.hpp>
+#include <vector>
 
 // Allocation, and the one way between host and device memory.
 namespace twill::detail {
@@ -51,6 +52,14 @@ void copy_across(const To& to, const From& from) {
   if (has_gaps(to) || has_gaps(from)) refuse_copy("a View is strided");
   copy_bytes(to.data(), place_of<typename To::memory_space>, from.data(), place_of<typename From::memory_space>,
              to.size() * sizeof(typename To::value_type));
+}
+
+/// A new View of the backend's memory that holds a copy of the values.
+template <class T>
+Kokkos::View<const T*, MemorySpace> uploaded(const char* label, const std::vector<T>& values) {
+  const auto view = allocate<Kokkos::View<T*, MemorySpace>>(label, values.size());
+  copy_bytes(view.data(), place_of<MemorySpace>, values.data(), Place::host, values.size() * sizeof(T));
+  return view;
 }
 
 }  // namespace twill::detail

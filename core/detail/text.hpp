@@ -16,6 +16,14 @@ std::string text(const Parts&... parts) {
   return stream.str();
 }
 
+/// Such as "2x1x3".
+template <class List>
+std::string shape_text(const List& sizes) {
+  std::string result;
+  for (const auto size : sizes) result += text(result.empty() ? "" : "x", size);
+  return result;
+}
+
 /// Such as "1.5 GiB".
 inline std::string byte_count_text(double bytes) {
   for (const char* unit : {"bytes", "KiB", "MiB", "GiB", "TiB"}) {

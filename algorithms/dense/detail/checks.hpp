@@ -44,10 +44,9 @@ std::string size_text(const A& matrix) {
 inline void check_same_processes(const char* call, const char* input_name, const Grid& input, const char* output_name,
                                  const Grid& output) {
   const Communicator& ours = output.communicator();
-  const std::vector<int> ranks = translate_ranks(input.communicator(), ours);
-  if (static_cast<int>(ranks.size()) != ours.size() || std::count(ranks.begin(), ranks.end(), -1) > 0) {
-    throw Error(text(call, ": the grids of ", input_name, " (", ranks.size(), " ranks) and ", output_name, " (",
-                     ours.size(), " ranks) must hold the same processes"));
+  if (!same_processes(input.communicator(), ours)) {
+    throw Error(text(call, ": the grids of ", input_name, " (", input.communicator().size(), " ranks) and ",
+                     output_name, " (", ours.size(), " ranks) must hold the same processes"));
   }
 }
 

@@ -12,9 +12,6 @@
 namespace twill::detail {
 namespace {
 
-// Leaves room in 64 bits for the sums of indices and blocks.
-constexpr Index largest_size = Index{1} << 60U;
-
 BlockCyclic checked_axis(const Grid& grid, const char* axis, Index size, Index block, int processes, int source) {
   if (size < 0 || size > largest_size)
     throw Error(text("Matrix: the ", axis, " count must be from 0 to 2^60, and is ", size));
@@ -50,13 +47,11 @@ MatrixShape agreed_shape(const Grid& grid, Index rows, Index columns, const Matr
 
 template <class T>
 LocalMatrix<T> allocate_local(const MatrixShape& shape) {
-  // Asking the system costs more than a small allocation does.
-  constexpr double small_bytes = 64 << 20U;
   const auto bytes = [](Index rows, Index columns) {
     return static_cast<double>(rows) * static_cast<double>(columns) * sizeof(T);
   };
   const Communicator& communicator = shape.grid.communicator();
-  if (bytes(largest_local_size(shape.rows), largest_local_size(shape.columns)) > small_bytes) {
+  if (bytes(largest_local_size(shape.rows), largest_local_size(shape.columns)) > unchecked_bytes) {
     require_memory(communicator, text("a ", shape.rows.size, "x", shape.columns.size, " matrix"),
                    bytes(shape.local_rows(), shape.local_columns()));
   }

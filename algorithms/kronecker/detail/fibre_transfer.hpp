@@ -1,0 +1,140 @@
+#pragma once
+
+#include <twill/algorithms/kronecker/detail/fibres.hpp>
+
+// How a team moves fibres between a tensor and rows in which they lie side by side.
+namespace twill::detail {
+
+template <class T>
+struct Overwrite {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(T* to, const EntryPack<T>& values) const { values.store(to); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(T* to, const T& value) const { *to = value; }
+};
+
+template <class T>
+struct Blend {
+  T alpha;
+  T beta;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(T* to, const EntryPack<T>& values) const {
+    EntryPack<T> result = multiple(alpha, values);
+    if (beta != T(0)) add_multiple(result, beta, EntryPack<T>::load(to));
+    result.store(to);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(T* to, const T& value) const {
+    *to = beta == T(0) ? alpha * value : alpha * value + beta * *to;
+  }
+};
+
+/// Reads the tensor if its Entry is const, and else writes it. row_of(block, row) is the other side's address of a
+/// block's first fibre, and `put` writes a value.
+template <class Entry, class RowOf, class Put>
+struct FibreTransfer {
+  using T = std::remove_const_t<Entry>;
+  using Block = FibreBlock<T>;
+  static constexpr bool reads = std::is_const_v<Entry>;
+  static constexpr int width = Block::width;
+  /// The threads that share the rows of one fibre.
+  static constexpr int row_threads = gpu_shaped ? 16 : 1;
+
+  Fibres<Entry> tensor;
+  int fibres;
+  int rows;
+  RowOf row_of;
+  Put put;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    const auto count = [](int size, int unit) { return static_cast<int>(divide_up(size, unit)); };
+    if (tensor.inner == 1) {
+      for_box_in_team(team, 1, count(fibres, width), count(rows, width),
+                      [&](int, int pack, int square) { move_square(pack * width, square * width); });
+    } else {
+      for_box_in_team(team, count(fibres, Block::fibres), row_threads, Block::threads,
+                      [&](int block, int first_row, int thread) { move_block(block, first_row, thread); });
+    }
+  }
+
+  template <class Other>
+  KOKKOS_FORCEINLINE_FUNCTION void move_entry(Entry* own, Other* other) const {
+    if constexpr (reads) {
+      put(other, *own);
+    } else {
+      put(own, *other);
+    }
+  }
+
+  template <class Other>
+  KOKKOS_FORCEINLINE_FUNCTION void move_pack(Entry* own, Other* other) const {
+    if constexpr (reads) {
+      put(other, EntryPack<T>::load(own));
+    } else {
+      put(own, EntryPack<T>::load(other));
+    }
+  }
+
+  /// Each fibre is contiguous, so a square of entries is turned in registers.
+  KOKKOS_FORCEINLINE_FUNCTION void move_square(int fibre, int row) const {
+    Entry* const corner = tensor.data + (tensor.first + fibre) * tensor.rows + row;
+    const auto own = [&](int i) { return corner + i * tensor.rows; };
+    const auto other = [&](int i) { return row_of(fibre / Block::fibres, row + i) + fibre % Block::fibres; };
+    if (fibre + width > fibres || row + width > rows) {
+      for (int i = 0; i < smaller(width, fibres - fibre); ++i) {
+        for (int j = 0; j < smaller(width, rows - row); ++j) move_entry(own(i) + j, other(j) + i);
+      }
+      return;
+    }
+    EntryPack<T> square[width];
+    TWILL_UNROLL
+    for (int i = 0; i < width; ++i) square[i] = EntryPack<T>::load(reads ? own(i) : other(i));
+    transpose(square);
+    TWILL_UNROLL
+    for (int i = 0; i < width; ++i) {
+      if constexpr (reads) {
+        put(other(i), square[i]);
+      } else {
+        put(own(i), square[i]);
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void move_block(int block, int first_row, int thread) const {
+    const int first = block * Block::fibres;
+    const Index inner = tensor.inner;
+    const auto lie_together = [&](int fibre, int count) {
+      return fibre + count <= fibres && tensor.side_by_side(fibre) >= count;
+    };
+    if (lie_together(first, Block::fibres)) {
+      Entry* const own = tensor.start(first);
+      for (int row = first_row; row < rows; row += row_threads) {
+        auto* const other = row_of(block, row);
+        TWILL_UNROLL
+        for (int pack = 0; pack < Block::packs; ++pack) {
+          move_pack(own + row * inner + Block::first_fibre(thread, pack), other + Block::first_fibre(thread, pack));
+        }
+      }
+      return;
+    }
+    for (int pack = 0; pack < Block::packs; ++pack) {
+      const int offset = Block::first_fibre(thread, pack);
+      if (lie_together(first + offset, width)) {
+        Entry* const own = tensor.start(first + offset);
+        for (int row = first_row; row < rows; row += row_threads)
+          move_pack(own + row * inner, row_of(block, row) + offset);
+        continue;
+      }
+      for (int lane = offset; lane < smaller(offset + width, fibres - first); ++lane) {
+        Entry* const own = tensor.start(first + lane);
+        for (int row = first_row; row < rows; row += row_threads)
+          move_entry(own + row * inner, row_of(block, row) + lane);
+      }
+    }
+  }
+};
+
+template <class Entry, class RowOf, class Put>
+KOKKOS_FORCEINLINE_FUNCTION void transfer_fibres(const Team& team, const Fibres<Entry>& tensor, int fibres, int rows,
+                                                 const RowOf& row_of, const Put& put) {
+  FibreTransfer<Entry, RowOf, Put>{tensor, fibres, rows, row_of, put}(team);
+}
+
+}  // namespace twill::detail

@@ -1,0 +1,56 @@
+#include <twill/algorithms/kronecker/detail/fibre_transfer.hpp>
+
+namespace twill::detail {
+namespace {
+
+/// Between any fibres and those of a matrix, where they lie side by side. The const side is read.
+template <class Entry, class MatrixEntry>
+struct CopyFibres {
+  using T = std::remove_const_t<Entry>;
+  static constexpr Index team_entries = 8192;
+
+  Fibres<Entry> tensor;
+  Fibres<MatrixEntry> matrix;
+  Index count;
+  Blend<T> blend;
+  Index team_rows = smaller(tensor.rows, 64);
+  Index team_fibres = team_entries / team_rows / FibreBlock<T>::fibres * FibreBlock<T>::fibres;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const Index slabs = divide_up(tensor.rows, team_rows);
+    const Index first_row = team.league_rank() % slabs * team_rows;
+    const Index first = team.league_rank() / slabs * team_fibres;
+    Fibres<Entry> slab = tensor.from(first);
+    slab.data += first_row * tensor.inner;
+    const Index pitch = matrix.inner;
+    MatrixEntry* const corner = matrix.start(first) + first_row * pitch;
+    transfer_fibres(
+        team, slab, static_cast<int>(smaller(team_fibres, count - first)),
+        static_cast<int>(smaller(team_rows, tensor.rows - first_row)),
+        [=](Index block, int row) { return corner + row * pitch + block * FibreBlock<T>::fibres; }, blend);
+  }
+
+  void launch() const {
+    Kokkos::parallel_for("twill::kronecker::copy",
+                         team_per_tile(divide_up(tensor.rows, team_rows) * divide_up(count, team_fibres)), *this);
+  }
+};
+
+}  // namespace
+
+template <class T>
+void copy_fibres(NotDeduced<T> alpha, const NotDeduced<Fibres<const T>>& from, NotDeduced<T> beta, const Fibres<T>& to,
+                 Index count) {
+  if (count == 0 || from.rows == 0) return;
+  if (to.side_by_side(0) >= count) {
+    CopyFibres<const T, T>{from, to, count, {alpha, beta}}.launch();
+  } else {
+    CopyFibres<T, const T>{to, from, count, {alpha, beta}}.launch();
+  }
+}
+
+#define TWILL_INSTANTIATE(T) template void copy_fibres<T>(T, const Fibres<const T>&, T, const Fibres<T>&, Index);
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+}  // namespace twill::detail

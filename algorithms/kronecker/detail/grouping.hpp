@@ -1,0 +1,27 @@
+#pragma once
+
+#include <twill/algorithms/kronecker/detail/factor_data.hpp>
+
+namespace twill::detail {
+
+/// Neighbouring axes that one pass takes.
+struct AxisGroup {
+  enum class Method { skip, tile, wide };
+
+  std::size_t first;
+  std::size_t end;
+  Method method;
+};
+
+struct TileLimits {
+  Index most_rows;
+  Index block_fibres;
+  Index pack_width;
+};
+
+/// The cheapest way to cover the axes, in their order. `shapes` are this rank's blocks of rows, and `ranks` counts the
+/// blocks. The tensor has further axes of the sizes `outer` and `inner`.
+std::vector<AxisGroup> group_axes(const std::vector<FactorShape>& shapes, const std::vector<int>& ranks, Index outer,
+                                  Index inner, const TileLimits& limits);
+
+}  // namespace twill::detail

@@ -1,0 +1,84 @@
+#include <twill/algorithms/kronecker/detail/exchanges.hpp>
+#include <twill/comm/detail/operation.hpp>
+
+namespace twill::detail {
+namespace {
+
+struct BlockRing {
+  Communicator communicator;
+  int size;
+  int rank_stride;
+  int place = communicator.rank() / rank_stride % size;
+
+  int neighbour(int distance) const { return communicator.rank() + ((place + distance) % size - place) * rank_stride; }
+
+  /// Of `size` blocks in a row, this rank has the one at its place, and gets the others.
+  Request begin_circuit(const char* blocks, std::size_t bytes) const {
+    const auto operation = std::make_shared<Operation>(communicator);
+    const auto exposed = [&](int steps_back, Operation::Use use) {
+      return operation->expose(
+          buffer_at(blocks + (place + size - steps_back) % size * bytes, bytes, place_of<MemorySpace>), use);
+    };
+    operation->send(exposed(0, Operation::Use::read), bytes, neighbour(1));
+    for (int step = 1; step < size - 1; ++step) {
+      operation->relay(exposed(step, Operation::Use::write), bytes, neighbour(size - 1), neighbour(1));
+    }
+    operation->receive(exposed(size - 1, Operation::Use::write), bytes, neighbour(size - 1));
+    return start(operation);
+  }
+};
+
+template <class T>
+struct RingProduct {
+  /// With two chunks under way, a rank need not wait for a neighbour that is a little late.
+  static constexpr Index depth = 3;
+
+  BlockRing ring;
+  Pass<T> local;
+  Index chunk_bytes;
+
+  void operator()(const FibreProduct<T>& product, KroneckerWorkspace<T>& workspace) const {
+    const Index rows = product.from.rows;
+    const Index chunk = fibres_per_chunk<T>(chunk_bytes, rows, product.count, local.least_fibres, depth * ring.size);
+    const Index chunks = divide_up(product.count, chunk);
+    T* const memory =
+        workspace.messages.at_least("twill::kronecker::chunk", smaller(depth, chunks) * local.columns * chunk);
+    const auto count_of = [&](Index c) { return smaller(chunk, product.count - c * chunk); };
+    const auto blocks_of = [&](Index c) { return memory + c % depth * local.columns * chunk; };
+
+    Request circuits[depth];
+    for (Index next = 0; next < chunks + depth - 1; ++next) {
+      if (next < chunks) {
+        const Index block = rows * count_of(next);
+        copy_fibres<T>(1, product.from.from(next * chunk), 0,
+                       {blocks_of(next) + ring.place * block, rows, count_of(next)}, count_of(next));
+        circuits[next % depth] = ring.begin_circuit(reinterpret_cast<const char*>(blocks_of(next)), block * sizeof(T));
+      }
+      const Index due = next - (depth - 1);
+      if (due < 0) continue;
+      circuits[due % depth].finish();
+      local.run({product.alpha,
+                 {blocks_of(due), local.columns, count_of(due)},
+                 product.beta,
+                 product.to.from(due * chunk),
+                 count_of(due),
+                 product.from.from((next + 1) * chunk),
+                 count_of(next + 1)},
+                workspace);
+    }
+  }
+};
+
+}  // namespace
+
+template <class T>
+Pass<T> ring_pass(const Communicator& communicator, const Axis<T>& axis, const Pass<T>& local, Index chunk_bytes) {
+  return {local.rows, local.columns / axis.ranks, local.least_fibres,
+          RingProduct<T>{{communicator, axis.ranks, axis.rank_stride}, local, chunk_bytes}};
+}
+
+#define TWILL_INSTANTIATE(T) template Pass<T> ring_pass<T>(const Communicator&, const Axis<T>&, const Pass<T>&, Index);
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+}  // namespace twill::detail

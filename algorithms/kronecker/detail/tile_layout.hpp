@@ -1,0 +1,27 @@
+#pragma once
+
+#include <twill/algorithms/kronecker/detail/factor_data.hpp>
+
+namespace twill::detail {
+
+/// Where the rows of a tile lie before and after each step.
+struct TileLayout {
+  /// `ranks` is more than 1 for at most one axis, whose input comes block after block. Small tiles take as many blocks
+  /// of fibres as fit in `wanted_slots`.
+  TileLayout(const std::vector<FactorShape>& shapes, const std::vector<int>& ranks, Index wanted_slots);
+
+  struct Step {
+    std::size_t axis;
+    int slot_step;
+    /// For the panels of all blocks.
+    std::vector<int> first_slots;
+  };
+
+  std::vector<int> input_slots;
+  std::vector<Step> steps;
+  int blocks = 1;
+  int slots = 0;
+  Index output_rows = 1;
+};
+
+}  // namespace twill::detail

@@ -1,0 +1,91 @@
+#include <twill/algorithms/kronecker/detail/tile_kernel.hpp>
+#include <twill/algorithms/kronecker/detail/tile_layout.hpp>
+
+namespace twill::detail {
+namespace {
+
+/// The height that wastes least on padding and on reloading the panel.
+int step_height(Index rows, bool complex) {
+  const auto cost = [&](int height) { return divide_up(rows, height) * (2 * height + 1); };
+  int best = 2;
+  for (int height = 4; height <= (complex ? 4 : 6); ++height) best = cost(height) <= cost(best) ? height : best;
+  return best;
+}
+
+template <class T>
+std::vector<T> in_row_groups(const FactorData<T>& factor, Index height) {
+  const FactorShape& shape = factor.shape;
+  std::vector<T> packed(divide_up(shape.rows, height) * height * shape.columns, T(0));
+  for (Index j = 0; j < shape.columns; ++j) {
+    for (Index i = 0; i < shape.rows; ++i) {
+      packed[(i / height * shape.columns + j) * height + i % height] = factor.values[i + j * shape.rows];
+    }
+  }
+  return packed;
+}
+
+/// A kernel, and the tables that it points to.
+template <class T>
+struct PreparedTiles {
+  TileKernel<T> kernel{};
+  std::vector<Kokkos::View<const T*, MemorySpace>> values;
+  std::vector<Kokkos::View<const int*, MemorySpace>> tables;
+
+  template <class Number>
+  const int* add_table(const std::vector<Number>& numbers) {
+    return tables.emplace_back(uploaded("twill::kronecker::factor", std::vector<int>(numbers.begin(), numbers.end())))
+        .data();
+  }
+
+  void add_step(const FactorData<T>& factor, const TileLayout::Step& places) {
+    const bool dense = factor.shape.kind == FactorKind::dense;
+    TileStep<T>& step = kernel.steps[kernel.step_count++];
+    step.rows = static_cast<int>(factor.shape.rows);
+    step.columns = static_cast<int>(factor.shape.columns);
+    step.panels = static_cast<int>(places.first_slots.size()) / kernel.blocks;
+    step.height = dense ? step_height(step.rows, is_complex<T>) : 0;
+    values.push_back(uploaded("twill::kronecker::factor", dense ? in_row_groups(factor, step.height) : factor.values));
+    step.values = values.back().data();
+    step.row_starts = dense ? nullptr : add_table(factor.row_starts);
+    step.column_indices = dense ? nullptr : add_table(factor.column_indices);
+    step.first_slots = add_table(places.first_slots);
+    step.slot_step = places.slot_step;
+    kernel.portions += step.panels * static_cast<int>(divide_up(step.rows, larger(step.height, 1)));
+  }
+
+  void operator()(const FibreProduct<T>& product, KroneckerWorkspace<T>& /*workspace*/) const {
+    if (product.count == 0) return;
+    TileKernel<T> launched = kernel;
+    launched.product = product;
+    Kokkos::parallel_for(
+        "twill::kronecker::tiles",
+        team_per_tile(divide_up(product.count, kernel.tile_fibres()), kernel.buffer_bytes() + cache_line_bytes),
+        launched);
+  }
+};
+
+}  // namespace
+
+template <class T>
+Pass<T> tile_pass(const std::vector<Axis<T>>& axes) {
+  std::vector<FactorShape> shapes;
+  std::vector<int> ranks;
+  for (const Axis<T>& axis : axes) {
+    shapes.push_back(axis.factor->shape);
+    ranks.push_back(axis.ranks);
+  }
+  // Enough rows to hide what a tile costs to start.
+  const TileLayout layout(shapes, ranks, smaller(128, FibreBlock<T>::most_rows));
+  PreparedTiles<T> tiles;
+  tiles.kernel.input_slots = tiles.add_table(layout.input_slots);
+  tiles.kernel.blocks = layout.blocks;
+  tiles.kernel.slots = layout.slots;
+  for (const TileLayout::Step& step : layout.steps) tiles.add_step(*axes[step.axis].factor, step);
+  return {layout.output_rows, static_cast<Index>(layout.input_slots.size()), tiles.kernel.tile_fibres(), tiles};
+}
+
+#define TWILL_INSTANTIATE(T) template Pass<T> tile_pass<T>(const std::vector<Axis<T>>&);
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+}  // namespace twill::detail

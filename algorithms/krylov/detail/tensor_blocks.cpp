@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <numeric>
+#include <twill/algorithms/krylov/detail/tensor_blocks.hpp>
+#include <twill/core/detail/scalar.hpp>
+#include <twill/core/detail/text.hpp>
+#include <twill/core/error.hpp>
+
+namespace twill::detail {
+
+Cuts even_cuts(Index size, int parts) {
+  Cuts cuts(parts + 1);
+  for (int part = 0; part <= parts; ++part) cuts[part] = std::min(size, part * divide_up(size, parts));
+  return cuts;
+}
+
+Index checked_product(const std::string& what, const std::vector<Index>& sizes) {
+  Index product = 1;
+  for (const Index size : sizes) {
+    if (size < 0) throw Error(text(what, " must be 0 or more, and one is ", size));
+    if (size > largest_size / product) {
+      throw Error(text(what, ", ", shape_text(sizes), ", overflow: their product must be at most 2^60"));
+    }
+    product *= std::max<Index>(size, 1);
+  }
+  return std::count(sizes.begin(), sizes.end(), 0) > 0 ? 0 : product;
+}
+
+void check_grid_shape(const char* call, const std::vector<int>& grid, std::size_t axes, int ranks) {
+  const std::string start = text(call, ": the grid ", shape_text(grid));
+  if (grid.size() != axes) throw Error(text(start, " has ", grid.size(), " counts, and needs ", axes));
+  double places = 1;
+  for (const int count : grid) {
+    if (count < 1) throw Error(start + " needs counts of 1 or more");
+    places *= count;
+  }
+  if (places != ranks) {
+    throw Error(text(start, " needs ", std::setprecision(16), places, " ranks, and there ", ranks == 1 ? "is " : "are ",
+                     ranks));
+  }
+}
+
+TensorBlocks::TensorBlocks(const std::vector<Cuts>& axes) : axes_{{0, 1}} {
+  for (const Cuts& cuts : axes) {
+    Cuts lengths(cuts.size());
+    std::adjacent_difference(cuts.begin(), cuts.end(), lengths.begin());
+    const auto extremes = std::minmax_element(lengths.begin() + 1, lengths.end());
+    size_ *= cuts.back();
+    largest_local_size_ *= *extremes.second;
+    has_empty_block_ = has_empty_block_ || *extremes.first == 0;
+    if (cuts.size() == 2) {
+      for (Index& cut : axes_.back()) cut *= cuts.back();
+    } else if (const int parts = static_cast<int>(axes_.back().size()) - 1; axes_.back() == even_cuts(parts, parts)) {
+      // With one index per part before it, this axis only cuts those parts further.
+      Cuts joined{0};
+      for (Index index = 0; index < parts; ++index) {
+        for (std::size_t part = 1; part < cuts.size(); ++part) joined.push_back(index * cuts.back() + cuts[part]);
+      }
+      axes_.back() = joined;
+    } else {
+      axes_.push_back(cuts);
+    }
+  }
+}
+
+std::vector<TensorBlocks::Range> TensorBlocks::block_of(int rank) const {
+  std::vector<Range> block(axes_.size());
+  Index stride = 1;
+  for (std::size_t axis = axes_.size(); axis-- > 0;) {
+    const Cuts& cuts = axes_[axis];
+    const int parts = static_cast<int>(cuts.size()) - 1;
+    block[axis] = {cuts[rank % parts], cuts[rank % parts + 1] - cuts[rank % parts], stride};
+    rank /= parts;
+    stride *= cuts.back();
+  }
+  return block;
+}
+
+Index TensorBlocks::local_size(int rank) const {
+  Index size = 1;
+  for (const Range& range : block_of(rank)) size *= range.count;
+  return size;
+}
+
+TensorBlocks::Run TensorBlocks::run_at(Index row) const {
+  Run run{0, row};
+  int ranks_inside = 1;
+  for (auto cuts = axes_.rbegin(); cuts != axes_.rend(); ++cuts) {
+    const Index index = row % cuts->back();
+    const auto next = std::upper_bound(cuts->begin(), cuts->end(), index);
+    if (cuts == axes_.rbegin()) run.end += *next - index;
+    run.owner += static_cast<int>(next - cuts->begin() - 1) * ranks_inside;
+    ranks_inside *= static_cast<int>(cuts->size()) - 1;
+    row /= cuts->back();
+  }
+  return run;
+}
+
+Index count_below(const std::vector<TensorBlocks::Range>& block, Index row) {
+  Index count = 0;
+  bool inside = true;
+  for (const TensorBlocks::Range& range : block) {
+    const Index index = row / range.stride - range.first;
+    count = count * range.count + (inside ? std::clamp<Index>(index, 0, range.count) : 0);
+    inside = inside && index >= 0 && index < range.count;
+    row %= range.stride;
+  }
+  return count;
+}
+
+Distribution DistributionAccess::make(const Communicator& communicator, const std::vector<Cuts>& axes) {
+  const TensorBlocks blocks(axes);
+  return Distribution(std::make_shared<const DistributionState>(
+      DistributionState{communicator, blocks, blocks.local_size(communicator.rank())}));
+}
+
+}  // namespace twill::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+#include <twill/algorithms/krylov/distribution.hpp>
+
+// What a Distribution is inside: ranges are the blocks of a tensor with one axis.
+namespace twill::detail {
+
+/// Where each part of an axis starts, and then its length.
+using Cuts = std::vector<Index>;
+
+Cuts even_cuts(Index size, int parts);
+
+/// Throws an Error, which starts with `what`, if the product is negative or too large. Sizes of 0 do not hide that.
+Index checked_product(const std::string& what, const std::vector<Index>& sizes);
+
+/// Throws an Error unless the grid has a positive count for each of `axes` axes, and a place for each rank.
+void check_grid_shape(const char* call, const std::vector<int>& grid, std::size_t axes, int ranks);
+
+class TensorBlocks {
+ public:
+  /// An axis that is not cut joins the one before it, so that equal layouts compare equal.
+  explicit TensorBlocks(const std::vector<Cuts>& axes);
+
+  struct Range {
+    Index first;
+    Index count;
+    /// Of the axis, in the whole tensor.
+    Index stride;
+  };
+
+  /// A stretch of rows that lie together on one rank.
+  struct Run {
+    int owner;
+    Index end;
+  };
+
+  Index size() const { return size_; }
+  std::vector<Range> block_of(int rank) const;
+  Index local_size(int rank) const;
+  Index largest_local_size() const { return largest_local_size_; }
+  bool has_empty_block() const { return has_empty_block_; }
+  Run run_at(Index row) const;
+
+  bool operator==(const TensorBlocks& other) const { return axes_ == other.axes_; }
+
+ private:
+  std::vector<Cuts> axes_;
+  Index size_ = 1;
+  Index largest_local_size_ = 1;
+  bool has_empty_block_ = false;
+};
+
+/// How many of a block's rows lie before a global one.
+Index count_below(const std::vector<TensorBlocks::Range>& block, Index row);
+
+struct DistributionState {
+  Communicator communicator;
+  TensorBlocks blocks;
+  Index local_size;
+};
+
+struct DistributionAccess {
+  /// Local, and unchecked.
+  static Distribution make(const Communicator& communicator, const std::vector<Cuts>& axes);
+  static const TensorBlocks& blocks(const Distribution& distribution) { return distribution.state_->blocks; }
+};
+
+}  // namespace twill::detail

@@ -1,0 +1,104 @@
+#include <optional>
+#include <twill/algorithms/dense/gemm.hpp>
+#include <twill/algorithms/krylov/detail/vector_checks.hpp>
+#include <twill/algorithms/krylov/operator.hpp>
+#include <twill/core/detail/copy_block.hpp>
+#include <twill/core/detail/runs.hpp>
+
+namespace twill {
+namespace detail {
+namespace {
+
+/// A multiply by matrices of one grid column, which are dealt out as the vectors are.
+template <class T>
+class MatrixProduct {
+ public:
+  explicit MatrixProduct(const Operand<T>& a)
+      : a_(a), ranks_(a.matrix().grid().communicator()), line_(ranks_, ranks_.size(), 1) {}
+
+  Distribution domain() const { return {ranks_, a_.columns()}; }
+  Distribution range() const { return {ranks_, a_.rows()}; }
+
+  void apply(T alpha, const Vector<const T>& x, T beta, const Vector<T>& y) const {
+    if (!planned_ || planned_->x.columns() != x.columns()) {
+      planned_.reset();
+      const Matrix<T> input = like(x);
+      const Matrix<T> output = like(y);
+      planned_.emplace(Planned{input, output, GemmPlan<T>(a_, input, output)});
+    }
+    copy_block(whole(planned_->x.local()), whole(x.local()));
+    planned_->plan.apply(alpha, a_, planned_->x, 0, planned_->y);
+    copy_block(whole(y.local()), whole<const T>(planned_->y.local()), {}, beta);
+  }
+
+ private:
+  struct Planned {
+    Matrix<T> x;
+    Matrix<T> y;
+    GemmPlan<T> plan;
+  };
+
+  Matrix<T> like(const Vector<const T>& vector) const {
+    return {line_, vector.rows(), vector.columns(), {evenly(vector.rows(), ranks_.size()).block, 0}};
+  }
+
+  Operand<T> a_;
+  Communicator ranks_;
+  Grid line_;
+  mutable std::optional<Planned> planned_;
+};
+
+template <class T>
+struct ScaleByDiagonal {
+  T alpha;
+  LocalMatrix<const T> diagonal;
+  LocalMatrix<const T> x;
+  T beta;
+  LocalMatrix<T> y;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j) const {
+    const T value = alpha * diagonal(i, 0) * x(i, j);
+    y(i, j) = beta == T(0) ? value : value + beta * y(i, j);
+  }
+};
+
+}  // namespace
+}  // namespace detail
+
+template <class T>
+Operator<T>::Operator(Distribution domain, Distribution range, Apply apply)
+    : domain_(std::move(domain)), range_(std::move(range)), apply_(std::move(apply)) {
+  if (!apply_) throw Error("Operator: the function that applies it is empty");
+}
+
+template <class T>
+Operator<T>::Operator(const Operand<T>& matrix) : Operator(detail::MatrixProduct<T>(matrix)) {}
+
+template <class T>
+void Operator<T>::apply(T alpha, const Vector<const T>& x, T beta, const Vector<T>& y) const {
+  detail::check_application("Operator::apply", domain_, range_, x, y);
+  apply_(alpha, x, beta, y);
+}
+
+template <class T>
+Operator<std::remove_const_t<T>> diagonal_operator(const Vector<T>& diagonal) {
+  using Value = std::remove_const_t<T>;
+  if (diagonal.columns() != 1) {
+    throw Error(detail::text("diagonal_operator: the diagonal must have 1 column, and has ", diagonal.columns()));
+  }
+  return {diagonal.distribution(), diagonal.distribution(),
+          [diagonal](Value alpha, const Vector<const Value>& x, Value beta, const Vector<Value>& y) {
+            if (alpha == Value(0)) return detail::scale(y.local(), beta);
+            detail::for_each_entry("twill::krylov::diagonal", detail::row_count(y.local()), y.columns(),
+                                   detail::ScaleByDiagonal<Value>{alpha, diagonal.local(), x.local(), beta, y.local()});
+          }};
+}
+
+#define TWILL_INSTANTIATE(T)                                   \
+  template class Operator<T>;                                  \
+  template Operator<T> diagonal_operator<T>(const Vector<T>&); \
+  template Operator<T> diagonal_operator<const T>(const Vector<const T>&);
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+}  // namespace twill

@@ -1,0 +1,177 @@
+#include <numeric>
+#include <twill/algorithms/krylov/detail/vector_checks.hpp>
+#include <twill/algorithms/krylov/redistribute.hpp>
+#include <twill/comm/all_to_all.hpp>
+#include <twill/comm/detail/root.hpp>
+#include <twill/comm/detail/state.hpp>
+#include <twill/core/detail/copy_block.hpp>
+
+namespace twill {
+namespace detail {
+namespace {
+
+/// A round moves every `count`-th stripe of rows, which bounds its memory and keeps all ranks busy.
+struct Stripes {
+  Index length;
+  Index index;
+  Index count;
+};
+
+/// This rank's rows in one round, sorted by the rank that holds them in another distribution. Both sides of a message
+/// list its rows in rising order.
+class RowRoutes {
+ public:
+  RowRoutes(const Distribution& mine, const Distribution& other, const Communicator& communicator,
+            const Stripes& stripes, Pool& pool)
+      : rows_(communicator.size()) {
+    const TensorBlocks& blocks = DistributionAccess::blocks(mine);
+    const std::vector<TensorBlocks::Range> block = blocks.block_of(mine.communicator().rank());
+    const std::vector<int> ranks = translate_ranks(other.communicator(), communicator);
+    const IndexMap map = mine.index_map();
+    for (Index first = stripes.index * stripes.length; first < mine.size(); first += stripes.count * stripes.length) {
+      const Index end = count_below(block, std::min(mine.size(), first + stripes.length));
+      for (Index local = count_below(block, first); local < end;) {
+        const Index row = map.to_global(local);
+        const TensorBlocks::Run theirs = DistributionAccess::blocks(other).run_at(row);
+        const Index count = std::min({end - local, theirs.end - row, block.back().count - local % block.back().count});
+        rows_.append(ranks[theirs.owner], local, count);
+        local += count;
+      }
+    }
+    rows_.upload(pool);
+    for (int rank = 0; rank < communicator.size(); ++rank) counts.push_back(rows_[rank].count);
+  }
+
+  Index total() const { return std::accumulate(counts.begin(), counts.end(), Index{0}); }
+
+  /// Calls move(a rank's rows of one column of `local`, their part of `message`).
+  template <class T, class U, class Move>
+  void for_each_rank(const LocalMatrix<T>& local, Index column, const LocalMatrix<U>& message, const Move& move) const {
+    Index first = 0;
+    for (std::size_t rank = 0; rank < counts.size(); first += counts[rank++]) {
+      move(Block<T>{local, rows_[rank], range(column, 1)}, row_range(message, first, counts[rank]));
+    }
+  }
+
+  std::vector<Index> counts;
+
+ private:
+  SelectionTable rows_;
+};
+
+template <class T>
+void move_rows(const Distribution& source, const LocalMatrix<const T>& from, const Distribution& target,
+               const LocalMatrix<T>& to) {
+  if (source == target) return copy_block(whole(to), whole(from));
+  const Communicator& communicator = target.communicator();
+  constexpr Index rows_per_round = imitates_gpu ? 64 : Index{1} << 18U;
+  const Index most = std::max(DistributionAccess::blocks(source).largest_local_size(),
+                              DistributionAccess::blocks(target).largest_local_size());
+  Pool pool("twill::krylov::redistribute");
+  for (Stripes round{rows_per_round / 4, 0, divide_up(most, rows_per_round)}; round.index < round.count;
+       ++round.index) {
+    const RowRoutes sends(source, target, communicator, round, pool);
+    const RowRoutes receives(target, source, communicator, round, pool);
+    const LeasedMatrix<T> outgoing = pool.take<T>(sends.total(), 1);
+    const LeasedMatrix<T> incoming = pool.take<T>(receives.total(), 1);
+    for (Index column = 0; column < column_count(to); ++column) {
+      sends.for_each_rank(from, column, outgoing.view, [](const Block<const T>& rows, const LocalMatrix<T>& part) {
+        copy_block(whole(part), rows);
+      });
+      twill::begin_all_to_all(communicator, outgoing.view, incoming.view, {sends.counts, receives.counts}).finish();
+      receives.for_each_rank(to, column, incoming.view, [](const Block<T>& rows, const LocalMatrix<T>& part) {
+        copy_block(rows, whole<const T>(part));
+      });
+    }
+  }
+}
+
+/// Collective. Room for one column of the vector on the root.
+template <class T>
+Vector<T> column_on_root(const char* call, const Vector<const T>& vector, const HostMatrix<const T>* whole, int root) {
+  const Communicator& communicator = vector.distribution().communicator();
+  agree(communicator, call,
+        {{"the root", root}, {"the row count", vector.rows()}, {"the column count", vector.columns()}}, [&] {
+          check_root(communicator, call, root);
+          if (whole == nullptr || communicator.rank() != root) return;
+          if (row_count(*whole) != vector.rows() || column_count(*whole) != vector.columns()) {
+            throw Error(text(call, ": the vector is ", vector.rows(), 'x', vector.columns(),
+                             ", but the root's View is ", row_count(*whole), 'x', column_count(*whole)));
+          }
+        });
+  Cuts cuts(communicator.size() + 1, 0);
+  std::fill(cuts.begin() + root + 1, cuts.end(), vector.rows());
+  return Vector<T>(DistributionAccess::make(communicator, {cuts}));
+}
+
+template <class T>
+void gather_columns(const Vector<const T>& from, const Vector<T>& room, const HostMatrix<T>& whole) {
+  or_end_job(room.distribution().communicator(), [&] {
+    for (Index j = 0; j < from.columns(); ++j) {
+      move_rows(from.distribution(), from.column_window(j).local(), room.distribution(), room.local());
+      if (room.local().size() > 0) copy_across(column_range(whole, j, 1), room.local());
+    }
+  });
+}
+
+}  // namespace
+}  // namespace detail
+
+template <class T>
+void redistribute(const detail::NotDeduced<Vector<const T>>& from, const Vector<T>& to) {
+  const char* call = "redistribute";
+  const Communicator& communicator = to.distribution().communicator();
+  detail::agree(communicator, call, {{"the row count", to.rows()}, {"the column count", to.columns()}}, [&] {
+    if (from.rows() != to.rows() || from.columns() != to.columns()) {
+      throw Error(detail::text(call, ": the source is ", from.rows(), 'x', from.columns(), ", but the target is ",
+                               to.rows(), 'x', to.columns()));
+    }
+    if (!detail::same_processes(from.distribution().communicator(), communicator)) {
+      throw Error("redistribute: the source and the target must lie on the same processes");
+    }
+    detail::check_apart(call, "the source", from, "the target", to);
+  });
+  detail::or_end_job(communicator,
+                     [&] { detail::move_rows(from.distribution(), from.local(), to.distribution(), to.local()); });
+}
+
+template <class T>
+void scatter(const detail::NotDeduced<HostMatrix<const T>>& whole, const Vector<T>& to, int root) {
+  const Vector<T> room = detail::column_on_root<T>("scatter", to, &whole, root);
+  detail::or_end_job(to.distribution().communicator(), [&] {
+    for (Index j = 0; j < to.columns(); ++j) {
+      if (room.local().size() > 0) detail::copy_across(room.local(), detail::column_range(whole, j, 1));
+      detail::move_rows<T>(room.distribution(), room.local(), to.distribution(), to.column_window(j).local());
+    }
+  });
+}
+
+template <class T>
+void gather(const detail::NotDeduced<Vector<const T>>& from, const HostMatrix<T>& whole, int root) {
+  const HostMatrix<const T> checked = whole;
+  detail::gather_columns(from, detail::column_on_root("gather", from, &checked, root), whole);
+}
+
+template <class T>
+HostMatrix<std::remove_const_t<T>> gather(const Vector<T>& from, int root) {
+  using Value = std::remove_const_t<T>;
+  const Communicator& communicator = from.distribution().communicator();
+  const Vector<Value> room = detail::column_on_root<Value>("gather", from, nullptr, root);
+  HostMatrix<Value> whole;
+  detail::on_every_rank(communicator, [&] {
+    if (communicator.rank() == root) whole = HostMatrix<Value>("twill::krylov::whole", from.rows(), from.columns());
+  });
+  detail::gather_columns<Value>(from, room, whole);
+  return whole;
+}
+
+#define TWILL_INSTANTIATE(T)                                                   \
+  template void redistribute<T>(const Vector<const T>&, const Vector<T>&);     \
+  template void scatter<T>(const HostMatrix<const T>&, const Vector<T>&, int); \
+  template void gather<T>(const Vector<const T>&, const HostMatrix<T>&, int);  \
+  template HostMatrix<T> gather<T>(const Vector<T>&, int);                     \
+  template HostMatrix<T> gather<const T>(const Vector<const T>&, int);
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+}  // namespace twill

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <twill/core/types.hpp>
+#include <vector>
+
+namespace twill {
+
+struct SolveProgress {
+  Index iteration = 0;
+  /// The method's own estimate of ‖b − A·x‖ / ‖b‖, in the worst column.
+  double residual = 0;
+};
+
+struct SolveOptions {
+  /// A column has converged when ‖b − A·x‖ ≤ tolerance·‖b‖. By default it is the root of the precision's epsilon.
+  std::optional<double> tolerance = std::nullopt;
+  Index max_iterations = 10000;
+  /// Called after each iteration, on the ranks that set it.
+  std::function<void(const SolveProgress&)> progress = {};
+};
+
+enum class StopReason {
+  converged,
+  max_iterations,
+  /// The method had to divide by zero, or CG found that the operator or preconditioner is not definite.
+  breakdown,
+  /// Rounding keeps the true residual from falling further.
+  stagnation,
+  /// NaN or infinity, from the input or from overflow.
+  not_finite
+};
+
+/// "converged", "max-iterations", "breakdown", "stagnation" or "not-finite".
+const char* name(StopReason reason);
+
+struct ColumnReport {
+  StopReason reason = StopReason::converged;
+  Index iterations = 0;
+  /// ‖b − A·x‖ / ‖b‖, computed anew from the x that is returned; 0 if b is.
+  double residual = 0;
+};
+
+/// The same on every rank.
+struct [[nodiscard]] SolveReport {
+  /// That of the first column that did not converge.
+  StopReason reason = StopReason::converged;
+  /// The largest of any column. NaN counts as largest.
+  Index iterations = 0;
+  double residual = 0;
+  std::vector<ColumnReport> columns;
+
+  bool converged() const { return reason == StopReason::converged; }
+};
+
+}  // namespace twill

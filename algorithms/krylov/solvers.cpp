@@ -1,0 +1,145 @@
+#include <twill/algorithms/krylov/detail/cycle.hpp>
+#include <twill/algorithms/krylov/detail/vector_checks.hpp>
+#include <twill/algorithms/krylov/solvers.hpp>
+#include <twill/core/detail/copy_block.hpp>
+#include <twill/core/detail/region.hpp>
+
+namespace twill {
+namespace detail {
+namespace {
+
+template <class T>
+struct KrylovMethod {
+  const char* call;
+  void (*run_cycle)(Cycle<T>&);
+  int work_vectors;
+};
+
+template <class T>
+void agree_on_system(const char* call, const Operator<T>& a, const Operator<T>* preconditioner,
+                     const Vector<const T>& b, const Vector<T>& x, const SolveOptions& options) {
+  agree(x.distribution().communicator(), call,
+        {{"the row count", x.rows()},
+         {"the column count", x.columns()},
+         {"the tolerance (-1 for none)", options.tolerance.value_or(-1)},
+         {"max_iterations", options.max_iterations},
+         {"whether there is a preconditioner", preconditioner != nullptr}},
+        [&] {
+          const char* domain = "the operator's domain";
+          check_distribution(call, "the operator's range", a.range(), "its domain", a.domain());
+          check_distribution(call, "b", b.distribution(), "the operator's range", a.range());
+          check_distribution(call, "x", x.distribution(), domain, a.domain());
+          if (preconditioner != nullptr) {
+            check_distribution(call, "the preconditioner's domain", preconditioner->domain(), domain, a.domain());
+            check_distribution(call, "the preconditioner's range", preconditioner->range(), domain, a.domain());
+          }
+          check_columns(call, "x", x.columns(), "b", b.columns());
+          check_apart(call, "b", b, "x", x);
+          if (const double tolerance = options.tolerance.value_or(0); !std::isfinite(tolerance) || tolerance < 0) {
+            throw Error(text(call, ": the tolerance must be finite and 0 or more, and is ", tolerance));
+          }
+          if (options.max_iterations < 0) {
+            throw Error(text(call, ": max_iterations must be 0 or more, and is ", options.max_iterations));
+          }
+        });
+}
+
+template <class T>
+std::vector<double> column_norms(const Vector<T>& v) {
+  std::vector<double> norms;
+  for (const Dots& dots : column_dots<T>({{v, v}})) norms.push_back(std::sqrt(dots[0].real()));
+  return norms;
+}
+
+template <class T>
+std::vector<double> true_residuals(const Cycle<T>& cycle, const Vector<const T>& b) {
+  cycle.a.apply(1, cycle.x, 0, cycle.r);
+  for (Index j = 0; j < b.columns(); ++j) {
+    combine(j, narrowed<T>(-cycle.scales[j]), cycle.r, narrowed<T>(cycle.scales[j]), b);
+  }
+  return column_norms(cycle.r);
+}
+
+template <class T>
+SolveReport solve_in_cycles(const KrylovMethod<T>& method, const Operator<T>& a, const Operator<T>* preconditioner,
+                            const Vector<const T>& b, const Vector<T>& x, const SolveOptions& options) {
+  const Region region("twill::krylov::solve");
+  agree_on_system(method.call, a, preconditioner, b, x, options);
+  const Vector<T> r(x.distribution(), x.columns());
+  std::vector<Vector<T>> work;
+  work.reserve(method.work_vectors);
+  for (int i = 0; i < method.work_vectors; ++i) work.emplace_back(x.distribution(), x.columns());
+
+  SolveReport report;
+  or_end_job(x.distribution().communicator(), [&] {
+    const std::vector<double> largest = largest_parts<T>({b, x});
+    std::vector<double> scales;
+    bool has_guess = false;
+    for (Index j = 0; j < b.columns(); ++j) {
+      scales.push_back(scale_towards_one<T>(largest[j]));
+      combine(j, 0, r, narrowed<T>(scales[j]), b);
+      if (largest[j] == 0) scale(x.column_window(j).local(), 0);
+      has_guess = has_guess || largest[b.columns() + j] > 0;
+    }
+    const std::vector<double> b_norms = column_norms(r);
+    Cycle<T> cycle{a, preconditioner, x, r, scales, work, {options, std::numeric_limits<Real<T>>::epsilon(), b_norms}};
+    std::vector<double> residuals = has_guess ? true_residuals(cycle, b) : b_norms;
+    for (; cycle.monitor.begin_cycle(residuals); residuals = true_residuals(cycle, b)) method.run_cycle(cycle);
+    report = cycle.monitor.report();
+  });
+  return report;
+}
+
+}  // namespace
+}  // namespace detail
+
+const char* name(StopReason reason) {
+  switch (reason) {
+    case StopReason::max_iterations:
+      return "max-iterations";
+    case StopReason::breakdown:
+      return "breakdown";
+    case StopReason::stagnation:
+      return "stagnation";
+    case StopReason::not_finite:
+      return "not-finite";
+    case StopReason::converged:
+      break;
+  }
+  return "converged";
+}
+
+template <class T>
+SolveReport cg(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Vector<const T>>& b,
+               const Vector<T>& x, const SolveOptions& options) {
+  return detail::solve_in_cycles<T>({"cg", detail::cg_cycle<T>, 2}, a, nullptr, b, x, options);
+}
+
+template <class T>
+SolveReport cg(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Operator<T>>& preconditioner,
+               const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x, const SolveOptions& options) {
+  return detail::solve_in_cycles<T>({"cg", detail::cg_cycle<T>, 2}, a, &preconditioner, b, x, options);
+}
+
+template <class T>
+SolveReport bicgstab(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Vector<const T>>& b,
+                     const Vector<T>& x, const SolveOptions& options) {
+  return detail::solve_in_cycles<T>({"bicgstab", detail::bicgstab_cycle<T>, 4}, a, nullptr, b, x, options);
+}
+
+template <class T>
+SolveReport bicgstab(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Operator<T>>& preconditioner,
+                     const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x, const SolveOptions& options) {
+  return detail::solve_in_cycles<T>({"bicgstab", detail::bicgstab_cycle<T>, 6}, a, &preconditioner, b, x, options);
+}
+
+#define TWILL_INSTANTIATE_METHOD(T, method)                                                                          \
+  template SolveReport method<T>(const Operator<T>&, const Vector<const T>&, const Vector<T>&, const SolveOptions&); \
+  template SolveReport method<T>(const Operator<T>&, const Operator<T>&, const Vector<const T>&, const Vector<T>&,   \
+                                 const SolveOptions&);
+#define TWILL_INSTANTIATE(T) TWILL_INSTANTIATE_METHOD(T, cg) TWILL_INSTANTIATE_METHOD(T, bicgstab)
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+#undef TWILL_INSTANTIATE_METHOD
+
+}  // namespace twill
