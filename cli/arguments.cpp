@@ -16,24 +16,45 @@ std::optional<int> positive_integer(std::string_view text) {
                                                                                           : std::nullopt;
 }
 
+/// Such as 2x1x3 or "2, 1, 3". Empty if the text is anything else.
+std::vector<int> positive_integers(const std::string& text) {
+  std::vector<int> values;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find_first_of("xX,", start), text.size());
+    const std::optional<int> value = positive_integer(CLI::detail::trim_copy(text.substr(start, end - start)));
+    if (!value) return {};
+    values.push_back(*value);
+    start = end + 1;
+  }
+  return values;
+}
+
+CLI::Option* add_counts(CLI::App& command, const std::string& name, std::vector<int>& counts,
+                        const std::string& example, const std::string& help) {
+  const auto take = [name, example, &counts](const std::string& text) {
+    counts = positive_integers(text);
+    if (counts.empty()) throw CLI::ValidationError(name, "'" + text + "' is not a list of counts, such as " + example);
+  };
+  return command.add_option_function<std::string>(name, take, help)->type_name(example);
+}
+
 template <class Integer>
-void add_count(CLI::App& command, const std::string& name, Integer& count, const std::string& help) {
+CLI::Option* add_count(CLI::App& command, const std::string& name, Integer& count, const std::string& help) {
   const auto take = [name, &count](const std::string& text) {
     const std::optional<int> value = positive_integer(text);
     if (!value)
       throw CLI::ValidationError(name, "'" + text + "' is not a whole number from 1 to " + std::to_string(INT_MAX));
     count = *value;
   };
-  command.add_option_function<std::string>(name, take, help)->type_name("N");
+  return command.add_option_function<std::string>(name, take, help)->type_name("N");
 }
 
 void add_grid(CLI::App& command, int& rows, int& columns, const std::string& usual) {
   const auto take = [&](const std::string& text) {
-    const std::size_t cross = text.find_first_of("xX");
-    rows = positive_integer(text.substr(0, cross)).value_or(0);
-    columns = cross == std::string::npos ? 0 : positive_integer(text.substr(cross + 1)).value_or(0);
-    if (rows == 0 || columns == 0)
-      throw CLI::ValidationError("--grid", "'" + text + "' is not ROWSxCOLUMNS, such as 2x3");
+    const std::vector<int> counts = positive_integers(text);
+    if (counts.size() != 2) throw CLI::ValidationError("--grid", "'" + text + "' is not ROWSxCOLUMNS, such as 2x3");
+    rows = counts[0];
+    columns = counts[1];
   };
   command.add_option_function<std::string>("--grid", take, "The ranks' grid (default: " + usual + ")")
       ->type_name("RxC");
@@ -68,6 +89,25 @@ void add_eig(CLI::App& command, EigArguments& eig) {
   add_count(command, "--block", eig.block, "The block size of the layout");
 }
 
+void add_kron(CLI::App& command, KronArguments& kron) {
+  command.add_option("FACTORS", kron.factors, ".npy, .mtx, .csv, .tsv or .txt files")->required()->type_name("FILE");
+  command.add_option("--vector", kron.vector, "A vector, or one in each column")->required()->type_name("FILE");
+  command.add_option("-o,--output", kron.output, "The product, in the format of its extension")
+      ->required()
+      ->type_name("FILE");
+  command.add_flag("--transpose", kron.transpose, "Multiply the vector from the left, as a row");
+  command.add_option("--algorithm", kron.algorithm, "Default: auto")
+      ->transform(CLI::IsMember({"auto", "ring", "all-to-all"}, CLI::ignore_case));
+  add_counts(command, "--grid", kron.grid, "2x1x3", "The ring's ranks for each factor (default: what sends least)");
+}
+
+void add_kron_grid(CLI::App& command, KronGridArguments& grid) {
+  add_counts(command, "--sizes", grid.sizes, "20,36,32", "The factors' orders")->required();
+  add_count(command, "--ranks", grid.ranks, "How many ranks to place")->required();
+  command.add_option("--search", grid.search, "Default: best")
+      ->transform(CLI::IsMember({"best", "heuristic"}, CLI::ignore_case));
+}
+
 void add_study(CLI::App& command, perf::StudyOptions& study) {
   command.add_flag("--quick", study.quick, "Small sizes and few repeats");
   command.add_option("--only", study.only, "Run the cases whose names start with this")->type_name("NAME");
@@ -97,10 +137,14 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   };
   MultiplyArguments multiply;
   EigArguments eig;
+  KronArguments kron;
+  KronGridArguments kron_grid;
   perf::StudyOptions study;
   const InfoArguments info;
   add_multiply(add_command("multiply", "Multiply two matrices from files", multiply), multiply);
   add_eig(add_command("eig", "Find the eigenvalues and vectors of a symmetric matrix", eig), eig);
+  add_kron(add_command("kron", "Multiply a vector by a Kronecker product of matrices", kron), kron);
+  add_kron_grid(add_command("kron-grid", "Find the grid of ranks for a Kronecker product", kron_grid), kron_grid);
   add_study(add_command("study", "Check and time Twill beside its peers", study), study);
   add_command("info", "Show the build, and where each rank runs", info);
 
@@ -110,7 +154,8 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   }
   try {
     app.parse(reversed);
-    if (app.get_subcommands().empty()) throw CLI::RequiredError("A command (multiply, eig, study or info)");
+    if (app.get_subcommands().empty())
+      throw CLI::RequiredError("A command (multiply, eig, kron, kron-grid, study or info)");
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text, text);

@@ -5,6 +5,7 @@
 #include <string>
 #include <twill/perf/study_options.hpp>
 #include <variant>
+#include <vector>
 
 // The command line, parsed. It needs neither MPI nor Kokkos, so help works on a login node.
 namespace twill::cli {
@@ -36,6 +37,21 @@ struct EigArguments {
   std::int64_t block = 0;
 };
 
+struct KronArguments {
+  std::vector<std::string> factors;
+  std::string vector;
+  std::string output;
+  bool transpose = false;
+  std::string algorithm = "auto";
+  std::vector<int> grid;
+};
+
+struct KronGridArguments {
+  std::vector<int> sizes;
+  int ranks = 0;
+  std::string search = "best";
+};
+
 struct InfoArguments {};
 
 /// Help, the version, or a usage error.
@@ -45,7 +61,9 @@ struct Reply {
 };
 
 struct Arguments {
-  std::variant<Reply, MultiplyArguments, EigArguments, InfoArguments, perf::StudyOptions> command;
+  std::variant<Reply, MultiplyArguments, EigArguments, KronArguments, KronGridArguments, InfoArguments,
+               perf::StudyOptions>
+      command;
   bool json = false;
 };
 

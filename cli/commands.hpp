@@ -8,6 +8,8 @@ namespace twill::cli {
 
 ExitStatus run(const Console& console, const MultiplyArguments& arguments);
 ExitStatus run(const Console& console, const EigArguments& arguments);
+ExitStatus run(const Console& console, const KronArguments& arguments);
+ExitStatus run(const Console& console, const KronGridArguments& arguments);
 ExitStatus run(const Console& console, const InfoArguments& arguments);
 ExitStatus run(const Console& console, const perf::StudyOptions& options);
 

@@ -6,8 +6,10 @@ if(NOT TARGET twill::twill)
   find_package(twill 0.1 REQUIRED)
 endif()
 
-add_executable(example_multiply multiply.cpp)
-target_link_libraries(example_multiply PRIVATE twill::twill)
+foreach(example fourier kanban multiply quantum_circuit)
+  add_executable(example_${example} ${example}.cpp)
+  target_link_libraries(example_${example} PRIVATE twill::twill)
+endforeach()
 
 # It reads files as the program does, with code that is not installed.
 if(TARGET twill_formats)

@@ -1,6 +1,7 @@
 find_package(Boost 1.71 REQUIRED CONFIG)
 
 add_library(twill_formats STATIC
+  factor_file.cpp
   matrix_market.cpp
   matrix_reader.cpp
   matrix_writer.cpp
@@ -9,6 +10,7 @@ add_library(twill_formats STATIC
   table.cpp
   table_cells.cpp
   table_records.cpp
-  text_file.cpp)
+  text_file.cpp
+  vector_file.cpp)
 twill_compile_options(twill_formats)
 target_link_libraries(twill_formats PUBLIC twill::twill PRIVATE Boost::headers)

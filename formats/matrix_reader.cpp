@@ -48,15 +48,6 @@ void read_npy(const std::string& path, const NpyHeader& header, const Matrix<T>&
       });
 }
 
-template <class T>
-T as_entry(std::complex<double> value) {
-  if constexpr (is_complex<T>) {
-    return T(value.real(), value.imag());
-  } else {
-    return value.real();
-  }
-}
-
 /// `parsed` is rank 0's. Only a slab of a sparse file is ever dense there.
 template <class T>
 void scatter_parsed(const ParsedMatrix& parsed, const Matrix<T>& matrix) {
@@ -78,6 +69,27 @@ void scatter_parsed(const ParsedMatrix& parsed, const Matrix<T>& matrix) {
   }
 }
 
+std::vector<double> npy_by_columns(const std::string& path, const NpyHeader& header) {
+  const Index parts = header.is_complex() ? 2 : 1;
+  const Index count = header.rows * header.columns;
+  std::vector<double> stored(count * parts);
+  read_npy_items(detail::InputFile(path), header, 0, count, header.is_complex(), stored.data());
+  if (header.fortran_order) return stored;
+  std::vector<double> turned(stored.size());
+  for (Index i = 0; i < count; ++i) {
+    std::copy_n(&stored[i * parts], parts, &turned[(i % header.columns * header.rows + i / header.columns) * parts]);
+  }
+  return turned;
+}
+
+template <class Item>
+std::vector<Item> broadcast_list(const Communicator& communicator, std::vector<Item> list) {
+  list.resize(detail::broadcast_value(communicator, list.size(), 0));
+  detail::begin_broadcast(communicator, detail::buffer_at(list.data(), list.size()), 0, {BroadcastMethod::mpi})
+      .finish();
+  return list;
+}
+
 }  // namespace
 
 MatrixReader::MatrixReader(const Communicator& communicator, std::string path) : path_(std::move(path)) {
@@ -85,12 +97,24 @@ MatrixReader::MatrixReader(const Communicator& communicator, std::string path) :
     const detail::InputFile file(path_);
     if (format_of(path_) == FileFormat::npy) {
       header_ = read_npy_header(file);
+      stored_entries_ = rows() * columns();
       return;
     }
     parsed_ = parse_text_file(file);
     header_ = {parsed_.rows, parsed_.columns, true, parsed_.is_complex ? 'c' : 'f'};
+    stored_entries_ = static_cast<Index>(parsed_.sparse.size() + parsed_.dense.size() / (is_complex() ? 2 : 1));
   });
   header_ = detail::broadcast_value(communicator, header_, 0);
+  stored_entries_ = detail::broadcast_value(communicator, stored_entries_, 0);
+}
+
+ParsedMatrix MatrixReader::read_on_every_rank(const Communicator& communicator) {
+  ParsedMatrix whole = std::exchange(parsed_, {});
+  if (format_of(path_) == FileFormat::npy) {
+    detail::on_first_rank(communicator, [&] { whole.dense = npy_by_columns(path_, header_); });
+  }
+  return {rows(), columns(), is_complex(), broadcast_list(communicator, std::move(whole.dense)),
+          broadcast_list(communicator, std::move(whole.sparse))};
 }
 
 template <class T>

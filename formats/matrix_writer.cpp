@@ -19,11 +19,10 @@ FileFormat output_format(const std::string& path, bool is_complex) {
   return format;
 }
 
-template <class T>
-std::string header_of(FileFormat format, const Matrix<T>& matrix) {
-  if (format == FileFormat::npy) return npy_header_bytes(matrix.rows(), matrix.columns(), is_complex<T>);
-  return format == FileFormat::matrix_market ? matrix_market_header(matrix.rows(), matrix.columns(), is_complex<T>)
-                                             : "";
+std::string header_of(FileFormat format, Index rows, Index columns, bool is_complex, bool is_list) {
+  if (format == FileFormat::npy)
+    return npy_header_bytes(rows, is_list ? std::nullopt : std::optional(columns), is_complex);
+  return format == FileFormat::matrix_market ? matrix_market_header(rows, columns, is_complex) : "";
 }
 
 /// `lines` has a column per line of the matrix.
@@ -55,11 +54,11 @@ void check_output(const Communicator& communicator, const std::string& path, boo
 }
 
 template <class T>
-void write_matrix(const std::string& path, const Matrix<T>& matrix) {
+void write_matrix(const std::string& path, const Matrix<T>& matrix, bool is_list) {
   const FileFormat format = output_format(path, is_complex<T>);
   const Communicator& communicator = matrix.grid().communicator();
   detail::OutputFile file(communicator, path);
-  const std::string header = header_of(format, matrix);
+  const std::string header = header_of(format, matrix.rows(), matrix.columns(), is_complex<T>, is_list);
   detail::on_first_rank(communicator, [&] { file.write(0, header); });
 
   auto written = static_cast<Index>(header.size());
@@ -86,15 +85,13 @@ void write_matrix(const std::string& path, const Matrix<T>& matrix) {
 void write_list(const Communicator& communicator, detail::OutputFile& file, const HostMatrix<const double>& list) {
   const FileFormat format = format_of(file.path());
   const Index count = detail::row_count(list);
-  const std::string header = format == FileFormat::npy             ? npy_header_bytes(count, std::nullopt, false)
-                             : format == FileFormat::matrix_market ? matrix_market_header(count, 1, false)
-                                                                   : "";
+  const std::string header = header_of(format, count, 1, false, true);
   detail::on_first_rank(communicator, [&] {
     file.write(0, header + encode_lines(format, HostMatrix<const double>(list.data(), 1, count)));
   });
 }
 
-template void write_matrix(const std::string&, const Matrix<double>&);
-template void write_matrix(const std::string&, const Matrix<Kokkos::complex<double>>&);
+template void write_matrix(const std::string&, const Matrix<double>&, bool);
+template void write_matrix(const std::string&, const Matrix<Kokkos::complex<double>>&, bool);
 
 }  // namespace twill::formats

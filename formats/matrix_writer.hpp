@@ -10,9 +10,9 @@ namespace twill::formats {
 void check_output(const Communicator& communicator, const std::string& path, bool is_complex);
 
 /// Collective. Each rank writes its own part, and the file appears only when it is whole. T is double or
-/// Kokkos::complex<double>.
+/// Kokkos::complex<double>. A list is one column, which a .npy file gives one dimension.
 template <class T>
-void write_matrix(const std::string& path, const Matrix<T>& matrix);
+void write_matrix(const std::string& path, const Matrix<T>& matrix, bool is_list = false);
 
 /// Collective. Writes rank 0's `list` as one column, or as a .npy array of one dimension. The caller commits the file.
 void write_list(const Communicator& communicator, detail::OutputFile& file, const HostMatrix<const double>& list);

@@ -135,6 +135,7 @@ NpyHeader read_npy_header(const detail::InputFile& file) {
     throw Error(detail::text(path, ": has ", shape.size(), " dimensions, and a matrix has 1 or 2"));
   header.rows = shape[0];
   header.columns = shape.size() == 2 ? shape[1] : 1;
+  header.one_dimensional = shape.size() == 1;
 
   const double claimed = static_cast<double>(header.rows) * static_cast<double>(header.columns) * header.item_bytes;
   const auto present = static_cast<double>(file.size() - header.data_offset);

@@ -18,6 +18,7 @@ struct NpyHeader {
   int item_bytes = 8;
   bool big_endian = false;
   std::int64_t data_offset = 0;
+  bool one_dimensional = false;
 
   bool is_complex() const { return kind == 'c'; }
 };

@@ -2,6 +2,9 @@ add_library(twill_perf STATIC
   cases/eig_grid.cpp
   cases/eig_peers.cpp
   cases/eigen_contenders.cpp
+  cases/kron_grids.cpp
+  cases/kron_peers.cpp
+  cases/kron_ranks.cpp
   cases/multiply_broadcast.cpp
   cases/multiply_panel.cpp
   cases/multiply_square.cpp
@@ -9,10 +12,13 @@ add_library(twill_perf STATIC
   ceilings.cpp
   csv.cpp
   eigen_input.cpp
+  kronecker_input.cpp
   peers/cusolver_eigen.cpp
+  peers/gemm_per_factor.cpp
   peers/lapack_eigen.cpp
   peers/scalapack_eigen.cpp
   peers/scalapack_gemm.cpp
+  peers/vendor_blas.cpp
   peers/vendor_gemm.cpp
   peers/whole_node.cpp
   product_input.cpp

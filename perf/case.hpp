@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <twill/comm/communicator.hpp>
+#include <twill/core/error.hpp>
 #include <twill/perf/study_options.hpp>
 #include <vector>
 
@@ -60,6 +61,19 @@ std::vector<Case> multiply_broadcast_cases(const StudyOptions& options);
 std::vector<Case> multiply_panel_cases(const StudyOptions& options);
 std::vector<Case> eig_peer_cases(const StudyOptions& options);
 std::vector<Case> eig_grid_cases(const StudyOptions& options);
+std::vector<Case> kron_peer_cases(const StudyOptions& options);
+std::vector<Case> kron_grid_cases(const StudyOptions& options);
+std::vector<Case> kron_rank_cases(const StudyOptions& options);
+
+/// Collective. Adds the contender that `make` returns or, if that throws an Error, a note that says why there is none.
+template <class Make>
+void add_or_note(Problem& problem, const std::string& name, const Make& make) {
+  try {
+    problem.contenders.push_back(make());
+  } catch (const Error& error) {
+    problem.notes.push_back("no " + name + ": " + error.what());
+  }
+}
 
 /// A case whose `prepare(zero, communicator)` takes the study's precision from the type of its first argument.
 template <class Prepare>

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <twill/core/detail/text.hpp>
 #include <twill/perf/eigen_input.hpp>
+#include <twill/perf/kronecker_input.hpp>
 #include <twill/perf/product_input.hpp>
 #include <utility>
 
@@ -34,5 +36,9 @@ void add_scalapack_eigensolver(Problem& problem, const EigenInput<T>& input);
 /// cuSOLVER on rank 0's GPU. A build for CPUs adds nothing.
 template <class T>
 void add_cusolver(Problem& problem, const EigenInput<T>& input);
+
+/// A call of BLAS or cuBLAS for each factor, where add_vendor_gemm makes its one, from the better end of the tensor.
+template <class T>
+void add_gemm_per_factor(Problem& problem, KroneckerInput<T>& input);
 
 }  // namespace twill::perf

@@ -85,14 +85,11 @@ void add_scalapack_eigensolver(Problem& problem, const EigenInput<T>& input) {
       settings.insert(settings.end(), {{rows, block, "L"}, {rows, block, "U"}});
     }
   }
-  try {
+  add_or_note(problem, "ScaLAPACK", [&] {
     if (settings.empty()) throw Error("the matrix is too small for these ranks");
     if (n * n / ranks > INT_MAX / 4) throw Error("a rank's workspace may exceed its 32-bit offsets");
-    problem.contenders.push_back(
-        fastest_of(settings, [&](const SyevdSetting& setting) { return scalapack_syevd(input, setting); }));
-  } catch (const Error& error) {
-    problem.notes.push_back(detail::text("no ScaLAPACK: ", error.what()));
-  }
+    return fastest_of(settings, [&](const SyevdSetting& setting) { return scalapack_syevd(input, setting); });
+  });
 }
 
 #else

@@ -70,15 +70,12 @@ std::vector<ScalapackSetting> scalapack_settings(const ProductInput<T>& input) {
 template <class T>
 void add_scalapack_gemm(Problem& problem, const ProductInput<T>& input) {
   const ProductShape& shape = input.shape();
-  try {
+  add_or_note(problem, "ScaLAPACK", [&] {
     const Index largest = std::max({shape.m * shape.k, shape.k * shape.n, shape.m * shape.n});
     if (largest / input.communicator().size() > INT_MAX / 2) throw Error("a rank's part may exceed its 32-bit offsets");
-    problem.contenders.push_back(fastest_of(scalapack_settings(input), [&](const ScalapackSetting& setting) {
-      return scalapack_contender(input, setting);
-    }));
-  } catch (const Error& error) {
-    problem.notes.push_back(detail::text("no ScaLAPACK: ", error.what()));
-  }
+    return fastest_of(scalapack_settings(input),
+                      [&](const ScalapackSetting& setting) { return scalapack_contender(input, setting); });
+  });
 }
 
 #else

@@ -1,10 +1,11 @@
 find_package(nlohmann_json 3.9 REQUIRED CONFIG)
 
 # Not an MPI program itself: it starts the launcher.
-add_executable(cli_tests eig_test.cpp info_test.cpp multiply_test.cpp nanotube_test.cpp study_test.cpp)
+add_executable(cli_tests
+  eig_test.cpp examples_test.cpp info_test.cpp kron_test.cpp multiply_test.cpp nanotube_test.cpp study_test.cpp)
 twill_host_only(cli_tests)
 target_link_libraries(cli_tests PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json)
-add_dependencies(cli_tests twill_program example_density_matrix)
+add_dependencies(cli_tests twill_program example_density_matrix example_fourier example_kanban example_quantum_circuit)
 
 # twill_add_cli_test(test ranks filter)
 function(twill_add_cli_test test ranks filter)
@@ -15,12 +16,15 @@ function(twill_add_cli_test test ranks filter)
   endif()
   add_test(NAME ${test} COMMAND cli_tests --gtest_filter=${filter})
   twill_test_uses_ranks(${test} ${ranks} TWILL_RANKS=${ranks} "TWILL_LAUNCHER=${launcher}"
-    TWILL_PROGRAM=$<TARGET_FILE:twill_program> TWILL_DENSITY_EXAMPLE=$<TARGET_FILE:example_density_matrix>)
+    TWILL_PROGRAM=$<TARGET_FILE:twill_program> TWILL_EXAMPLES=$<TARGET_FILE_DIR:example_density_matrix>)
 endfunction()
 
 foreach(ranks ${program_ranks})
-  twill_add_cli_test(cli.${ranks} ${ranks} -PublicData.*)
+  twill_add_cli_test(cli.${ranks} ${ranks} -PublicData.*:LargeExample.*)
 endforeach()
+if(NOT TWILL_GPU_SHAPE)
+  twill_add_cli_test(large-example.2 2 LargeExample.*)
+endif()
 # Apart from the rest, so that CTest shows the skip.
 twill_add_cli_test(public-data.4 4 PublicData.*)
 set_tests_properties(public-data.4 PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")

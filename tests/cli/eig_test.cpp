@@ -76,7 +76,7 @@ TEST_F(Eig, BadInputIsNamedAndLeavesTheOldOutput) {
 
 TEST_F(Eig, TheExampleRefusesOneTriangleOfAGeneralFile) {
   write_file(folder / "upper.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 3\n");
-  const Outcome outcome = launch(environment("TWILL_DENSITY_EXAMPLE"), "upper.mtx density.txt");
+  const Outcome outcome = example("density_matrix", "upper.mtx density.txt");
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, testing::HasSubstr("upper.mtx: the matrix is not symmetric"));
 }

@@ -52,7 +52,7 @@ TEST_F(PublicData, TheNanotubeHasItsPublishedSpectrum) {
 }
 
 TEST_F(PublicData, TheExampleGivesTheNanotubesSpectrumAndDensityMatrix) {
-  const Outcome outcome = launch(environment("TWILL_DENSITY_EXAMPLE"), "h.mtx p.txt");
+  const Outcome outcome = example("density_matrix", "h.mtx p.txt");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(every(3, 1, numbers_in(outcome.out.substr(outcome.out.find('\n')))),
               Pointwise(DoubleNear(2e-12), published));

@@ -47,6 +47,10 @@ class Program : public testing::Test {
     return launch(environment("TWILL_PROGRAM"), arguments, before);
   }
 
+  Outcome example(const std::string& name, const std::string& arguments = "") const {
+    return launch(environment("TWILL_EXAMPLES") + "/example_" + name, arguments);
+  }
+
   /// `before` is shell text that precedes the command. A hang ends with status 124.
   Outcome launch(const std::string& program, const std::string& arguments, const std::string& before = "") const {
     const std::string command = "cd '" + folder.string() + "' && " + before + " timeout 240 " +
