@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 #include <twill/algorithms/kronecker/kronecker.hpp>
-#include <twill/algorithms/krylov/detail/tensor_blocks.hpp>
 #include <twill/cli/commands.hpp>
 #include <twill/comm/detail/node.hpp>
+#include <twill/core/detail/shapes.hpp>
 #include <twill/formats/factor_file.hpp>
 #include <twill/formats/matrix_writer.hpp>
 #include <twill/formats/vector_file.hpp>

@@ -5,4 +5,5 @@ target_sources(twill PRIVATE
   detail/machine.cpp
   detail/memory.cpp
   detail/pool.cpp
-  detail/selection.cpp)
+  detail/selection.cpp
+  detail/shapes.cpp)

@@ -1,9 +1,9 @@
 #include <cmath>
 #include <limits>
-#include <twill/algorithms/krylov/detail/tensor_blocks.hpp>
 #include <twill/comm/detail/agreement.hpp>
 #include <twill/comm/detail/host_values.hpp>
 #include <twill/comm/detail/node.hpp>
+#include <twill/core/detail/shapes.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/core/random.hpp>
 #include <twill/perf/kronecker_input.hpp>

@@ -21,16 +21,26 @@ class EntryPack {
   KOKKOS_FORCEINLINE_FUNCTION static EntryPack load(const T* address) {
     return {Parts::load(reinterpret_cast<const Real<T>*>(address))};
   }
-  KOKKOS_FORCEINLINE_FUNCTION void store(T* address) const { parts.store(reinterpret_cast<Real<T>*>(address)); }
+  /// GCC would rather load a pack anew for each of a few uses, and then loads limit a kernel.
+  KOKKOS_FORCEINLINE_FUNCTION static EntryPack load_once(const T* address) {
+    EntryPack pack = load(address);
+#if defined(__AVX512F__) && !defined(__clang__)
+    asm("" : "+v"(pack.parts.lanes));
+#endif
+    return pack;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void store(T* address) const {
+    parts.store(reinterpret_cast<Real<T>*>(address));
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION EntryPack times_i() const {
-    return {shuffled<SwapPairs>(parts, -parts, std::make_integer_sequence<int, Parts::width>())};
+    return {shuffled<SwapPairs>(parts, -parts)};
   }
 
   /// The entries of the lower (0) or upper (1) halves of a and b, in turns.
   template <int Half>
   KOKKOS_FORCEINLINE_FUNCTION static EntryPack zip(const EntryPack& a, const EntryPack& b) {
-    return {shuffled<Zip<Half>>(a.parts, b.parts, std::make_integer_sequence<int, Parts::width>())};
+    return {shuffled<Zip<Half>>(a.parts, b.parts)};
   }
 
   Parts parts;
@@ -47,18 +57,6 @@ class EntryPack {
       return (entry % 2 * width + Half * width / 2 + entry / 2) * parts_per_entry + lane % parts_per_entry;
     }
   };
-
-  /// The pattern numbers a's lanes first, and then b's.
-  template <class Pattern, int... Lane>
-  KOKKOS_FORCEINLINE_FUNCTION static Parts shuffled(const Parts& a, const Parts& b,
-                                                    std::integer_sequence<int, Lane...> /*lanes*/) {
-#ifdef __clang__
-    return {__builtin_shufflevector(a.lanes, b.lanes, Pattern::source(Lane)...)};
-#else
-    using Sources = typename RegisterOf<std::conditional_t<sizeof(Real<T>) == 4, std::int32_t, std::int64_t>>::Type;
-    return {__builtin_shuffle(a.lanes, b.lanes, Sources{Pattern::source(Lane)...})};
-#endif
-  }
 };
 
 #else
@@ -68,6 +66,7 @@ struct EntryPack {
   static constexpr int width = 1;
 
   KOKKOS_FORCEINLINE_FUNCTION static EntryPack load(const T* address) { return {*address}; }
+  KOKKOS_FORCEINLINE_FUNCTION static EntryPack load_once(const T* address) { return {*address}; }
   KOKKOS_FORCEINLINE_FUNCTION void store(T* address) const { *address = parts; }
   KOKKOS_FORCEINLINE_FUNCTION EntryPack times_i() const { return {T(-parts.imag(), parts.real())}; }
 
@@ -106,15 +105,6 @@ KOKKOS_FORCEINLINE_FUNCTION void transpose([[maybe_unused]] EntryPack<T> (&rows)
       for (int i = 0; i < Width; ++i) rows[i] = zipped[i];
     }
   }
-}
-
-inline constexpr int cache_line_bytes = 64;
-
-/// Asks a CPU to bring a line into its second cache.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] std::uintptr_t address) {
-#if TWILL_DETAIL_PACK_BYTES > 0
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
-#endif
 }
 
 }  // namespace twill::detail

@@ -13,6 +13,13 @@
 #define TWILL_UNROLL
 #endif
 
+/// KOKKOS_INLINE_FUNCTION for a hot loop that needs all of a CPU's registers, and so a function of its own.
+#if TWILL_DETAIL_PACK_BYTES > 0
+#define TWILL_HOT_FUNCTION __attribute__((noinline, flatten))
+#else
+#define TWILL_HOT_FUNCTION KOKKOS_INLINE_FUNCTION
+#endif
+
 namespace twill::detail {
 
 #if TWILL_DETAIL_PACK_BYTES > 0
@@ -116,6 +123,49 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<T> lane_abs(const Pack<T>& a) {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Pack<T> lane_sqrt(const Pack<T>& a) {
   return Pack<T>::from([&](int lane) { return std::sqrt(a[lane]); });
+}
+
+#if TWILL_DETAIL_PACK_BYTES > 0
+template <class Pattern, class T, int... Lane>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T> shuffled(const Pack<T>& a, const Pack<T>& b,
+                                             std::integer_sequence<int, Lane...> /*lanes*/) {
+#ifdef __clang__
+  return {__builtin_shufflevector(a.lanes, b.lanes, Pattern::source(Lane)...)};
+#else
+  using Sources = typename RegisterOf<std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>>::Type;
+  return {__builtin_shuffle(a.lanes, b.lanes, Sources{Pattern::source(Lane)...})};
+#endif
+}
+
+/// Each lane gets lane Pattern::source(lane), where a's lanes are numbered first, and then b's.
+template <class Pattern, class T>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T> shuffled(const Pack<T>& a, const Pack<T>& b) {
+  return shuffled<Pattern>(a, b, std::make_integer_sequence<int, Pack<T>::width>());
+}
+#endif
+
+template <int First>
+struct LanesFrom {
+  static constexpr int source(int lane) { return First + lane; }
+};
+
+/// The pack that starts at lane First of a, and goes on into b.
+template <int First, class T>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T> straddling(const Pack<T>& a, const Pack<T>& b) {
+#if TWILL_DETAIL_PACK_BYTES > 0
+  return shuffled<LanesFrom<First>>(a, b);
+#else
+  return First == 0 ? a : b;
+#endif
+}
+
+inline constexpr int cache_line_bytes = 64;
+
+/// Asks a CPU to bring a line into its second cache.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] std::uintptr_t address) {
+#if TWILL_DETAIL_PACK_BYTES > 0
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+#endif
 }
 
 /// `count`, rounded up to whole packs.

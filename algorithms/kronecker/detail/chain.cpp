@@ -9,7 +9,7 @@ Chain<T>::Chain(const std::vector<Link<T>>& links) {
   std::vector<Index> extents;
   std::vector<std::size_t> order;
   for (const Link<T>& link : links) {
-    if (link.pass.run) order.push_back(extents.size());
+    if (link.pass.run) order.insert(order.begin(), extents.size());
     extents.push_back(link.pass.columns);
     rows_ *= link.pass.rows;
     columns_ *= link.pass.columns;

@@ -63,6 +63,8 @@ TileLayout::TileLayout(const std::vector<FactorShape>& shapes, const std::vector
   std::vector<int> piece = extents;
   piece[order.front()] /= ranks[order.front()];
   input_slots = slots_of_boxes(ranks[order.front()], piece[order.front()], piece, slot_strides(extents, order.front()));
+  input_rows.resize(input_slots.size());
+  for (std::size_t row = 0; row < input_slots.size(); ++row) input_rows[input_slots[row]] = static_cast<int>(row);
 
   for (std::size_t step = 0; step < order.size(); ++step) {
     const std::size_t axis = order[step];
@@ -70,7 +72,7 @@ TileLayout::TileLayout(const std::vector<FactorShape>& shapes, const std::vector
     const std::vector<int> strides = slot_strides(extents, step + 1 < order.size() ? order[step + 1] : extents.size());
     std::vector<int> panels = extents;
     panels[axis] = 1;
-    steps.push_back({axis, strides[axis], slots_of_boxes(blocks, box_size(extents), panels, strides)});
+    steps.push_back({axis, strides[axis], slots_of_boxes(1, 0, panels, strides)});
   }
 }
 

@@ -13,11 +13,11 @@ struct TileLayout {
   struct Step {
     std::size_t axis;
     int slot_step;
-    /// For the panels of all blocks.
     std::vector<int> first_slots;
   };
 
   std::vector<int> input_slots;
+  std::vector<int> input_rows;
   std::vector<Step> steps;
   int blocks = 1;
   int slots = 0;

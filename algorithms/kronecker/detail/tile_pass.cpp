@@ -42,7 +42,7 @@ struct PreparedTiles {
     TileStep<T>& step = kernel.steps[kernel.step_count++];
     step.rows = static_cast<int>(factor.shape.rows);
     step.columns = static_cast<int>(factor.shape.columns);
-    step.panels = static_cast<int>(places.first_slots.size()) / kernel.blocks;
+    step.panels = static_cast<int>(places.first_slots.size());
     step.height = dense ? step_height(step.rows, is_complex<T>) : 0;
     values.push_back(uploaded("twill::kronecker::factor", dense ? in_row_groups(factor, step.height) : factor.values));
     step.values = values.back().data();
@@ -50,7 +50,8 @@ struct PreparedTiles {
     step.column_indices = dense ? nullptr : add_table(factor.column_indices);
     step.first_slots = add_table(places.first_slots);
     step.slot_step = places.slot_step;
-    kernel.portions += step.panels * static_cast<int>(divide_up(step.rows, larger(step.height, 1)));
+    kernel.ticks += step.panels * (dense ? static_cast<int>(divide_up(step.rows, step.height)) * step.columns
+                                         : step.rows * FibreBlock<T>::packs);
   }
 
   void operator()(const FibreProduct<T>& product, KroneckerWorkspace<T>& /*workspace*/) const {
@@ -78,6 +79,7 @@ Pass<T> tile_pass(const std::vector<Axis<T>>& axes) {
   const TileLayout layout(shapes, ranks, smaller(128, FibreBlock<T>::most_rows));
   PreparedTiles<T> tiles;
   tiles.kernel.input_slots = tiles.add_table(layout.input_slots);
+  tiles.kernel.input_rows = tiles.add_table(layout.input_rows);
   tiles.kernel.blocks = layout.blocks;
   tiles.kernel.slots = layout.slots;
   for (const TileLayout::Step& step : layout.steps) tiles.add_step(*axes[step.axis].factor, step);

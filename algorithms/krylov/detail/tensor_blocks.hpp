@@ -1,7 +1,7 @@
 #pragma once
 
-#include <string>
 #include <twill/algorithms/krylov/distribution.hpp>
+#include <twill/core/detail/shapes.hpp>
 
 // What a Distribution is inside: ranges are the blocks of a tensor with one axis.
 namespace twill::detail {
@@ -10,12 +10,6 @@ namespace twill::detail {
 using Cuts = std::vector<Index>;
 
 Cuts even_cuts(Index size, int parts);
-
-/// Throws an Error, which starts with `what`, if the product is negative or too large. Sizes of 0 do not hide that.
-Index checked_product(const std::string& what, const std::vector<Index>& sizes);
-
-/// Throws an Error unless the grid has a positive count for each of `axes` axes, and a place for each rank.
-void check_grid_shape(const char* call, const std::vector<int>& grid, std::size_t axes, int ranks);
 
 class TensorBlocks {
  public:

@@ -1,0 +1,157 @@
+#pragma once
+
+#include <twill/algorithms/kronecker/detail/fibre_transfer.hpp>
+#include <twill/algorithms/kronecker/detail/lookahead.hpp>
+
+// A step multiplies one axis of a tile. It reads that axis's rows from consecutive slots, a panel, and writes them
+// where the next step's panels need them.
+namespace twill::detail {
+
+template <class T>
+struct TileStep {
+  int rows;
+  int columns;
+  /// For each block.
+  int panels;
+  /// The rows of a dense factor that are summed together; 0 for a sparse one.
+  int height;
+  /// Dense: [rows / height][columns][height], padded with zeros.
+  const T* values;
+  const int* row_starts;
+  const int* column_indices;
+  /// Row i of a panel's result goes to first_slots[panel] + i·slot_step.
+  const int* first_slots;
+  int slot_step;
+};
+
+/// Blocks of fibres that lie side by side, in scratch memory or in the tensor.
+template <class T>
+struct TileRows {
+  T* data;
+  Index block_stride;
+  Index pitch;
+
+  KOKKOS_FORCEINLINE_FUNCTION T* at(int block, int row) const { return data + block * block_stride + row * pitch; }
+};
+
+template <class T>
+struct StepWork {
+  using Block = FibreBlock<T>;
+  using Entries = EntryPack<T>;
+  static constexpr Index pitch = Block::pitch;
+
+  TileStep<T> step;
+  int blocks;
+  T* input;
+  /// If there is a source, each panel is first copied from it to the start of `input`, which stays in the first cache.
+  TileRows<const T> source;
+  const int* source_rows;
+  TileRows<T> output;
+  Blend<T> blend;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team, Lookaheads& lookahead) const {
+    if (step.height == 0) return sparse(team, lookahead);
+    if (step.height == 2) return dense<2>(team, lookahead);
+    // Complex numbers need more registers.
+    if constexpr (!is_complex<T>) {
+      if (step.height == 5) return dense<5>(team, lookahead);
+      if (step.height == 6) return dense<6>(team, lookahead);
+    }
+    dense<4>(team, lookahead);
+  }
+
+  /// Calls body(the panel's first row, where its first result goes, item, thread) for `items` items of every panel.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_panels([[maybe_unused]] const Team& team, [[maybe_unused]] Lookaheads& lookahead,
+                                              int items, const Body& body) const {
+    const auto slots_of = [&](int block, int panel) {
+      return input + pitch * (block * step.panels + panel) * step.columns;
+    };
+    if constexpr (gpu_shaped) {
+      for_box_in_team(team, blocks * step.panels, items, Block::threads, [&](int number, int item, int thread) {
+        const int block = number / step.panels;
+        const int panel = number % step.panels;
+        body(slots_of(block, panel), output.at(block, step.first_slots[panel]), item, thread);
+      });
+    } else {
+      for (int panel = 0; panel < step.panels; ++panel) {
+        for (int block = 0; block < blocks; ++block) {
+          const T* const rows = source.data != nullptr ? fetched(block, panel) : slots_of(block, panel);
+          T* const result = output.at(block, step.first_slots[panel]);
+          for (int item = 0; item < items; ++item) body(rows, result, item, 0);
+          lookahead.take_turns();
+        }
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION const T* fetched(int block, int panel) const {
+    for (int j = 0; j < step.columns; ++j) {
+      const T* const row = source.at(block, source_rows[panel * step.columns + j]);
+      TWILL_UNROLL
+      for (int pack = 0; pack < Block::packs; ++pack) {
+        Entries::load(row + pack * Block::width).store(input + j * pitch + pack * Block::width);
+      }
+    }
+    return input;
+  }
+
+  template <int Height>
+  TWILL_HOT_FUNCTION void dense(const Team& team, Lookaheads& shared_lookahead) const {
+    Lookaheads lookahead = shared_lookahead;
+    const int groups = (step.rows + Height - 1) / Height;
+    for_panels(team, lookahead, groups, [&](const T* row, T* result, int group, int thread) {
+      const T* factor = step.values + group * Height * step.columns;
+      Entries sums[Height][Block::packs] = {};
+      for (int j = 0; j < step.columns; ++j, factor += Height, row += pitch) {
+        lookahead.current.tick();
+        Entries entries[Block::packs];
+        TWILL_UNROLL
+        for (int pack = 0; pack < Block::packs; ++pack) {
+          entries[pack] = Entries::load_once(row + Block::first_fibre(thread, pack));
+        }
+        TWILL_UNROLL
+        for (int i = 0; i < Height; ++i) {
+          TWILL_UNROLL
+          for (int pack = 0; pack < Block::packs; ++pack) add_multiple(sums[i][pack], factor[i], entries[pack]);
+        }
+      }
+      TWILL_UNROLL
+      for (int i = 0; i < Height; ++i) {
+        if (group * Height + i < step.rows) store_row(sums[i], result, group * Height + i, thread);
+      }
+    });
+    shared_lookahead = lookahead;
+  }
+
+  KOKKOS_INLINE_FUNCTION void sparse(const Team& team, Lookaheads& shared_lookahead) const {
+    Lookaheads lookahead = shared_lookahead;
+    for_panels(team, lookahead, step.rows, [&](const T* panel, T* result, int i, int thread) {
+      Entries sums[Block::packs] = {};
+      TWILL_UNROLL
+      for (int pack = 0; pack < Block::packs; ++pack) lookahead.current.tick();
+      for (int k = step.row_starts[i]; k < step.row_starts[i + 1]; ++k) {
+        const T* const row = panel + pitch * step.column_indices[k];
+        TWILL_UNROLL
+        for (int pack = 0; pack < Block::packs; ++pack) {
+          add_multiple(sums[pack], step.values[k], Entries::load(row + Block::first_fibre(thread, pack)));
+        }
+      }
+      store_row(sums, result, i, thread);
+    });
+    shared_lookahead = lookahead;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store_row(const Entries (&sums)[Block::packs], T* result, int i, int thread) const {
+    T* const row = result + output.pitch * i * step.slot_step;
+    if (blend.alpha == T(1) && blend.beta == T(0)) {
+      TWILL_UNROLL
+      for (int pack = 0; pack < Block::packs; ++pack) sums[pack].store(row + Block::first_fibre(thread, pack));
+    } else {
+      TWILL_UNROLL
+      for (int pack = 0; pack < Block::packs; ++pack) blend(row + Block::first_fibre(thread, pack), sums[pack]);
+    }
+  }
+};
+
+}  // namespace twill::detail
