@@ -28,6 +28,7 @@ include(cmake/PackWidth.cmake)
 include(cmake/Lapack.cmake)
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's deprecated C++ bindings")
 find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
 
 # Links give <twill/comm/grid.hpp> the same meaning in the build tree as in an install.
 set(TWILL_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
@@ -47,7 +48,8 @@ target_compile_definitions(twill PRIVATE TWILL_KOKKOS_KERNELS_VERSION="${KokkosK
 target_include_directories(twill PUBLIC
   $<BUILD_INTERFACE:${TWILL_INCLUDE_DIR}> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(twill PUBLIC ${TWILL_KOKKOS_TARGETS} MPI::MPI_CXX PRIVATE ${TWILL_LAPACK} ${CMAKE_DL_LIBS})
+target_link_libraries(twill PUBLIC ${TWILL_KOKKOS_TARGETS} MPI::MPI_CXX
+  PRIVATE ${TWILL_LAPACK} Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(twill PROPERTIES
   POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(TWILL_GPU_SHAPE)

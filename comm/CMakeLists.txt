@@ -2,9 +2,15 @@ target_sources(twill PRIVATE
   all_to_all.cpp
   broadcast.cpp
   communicator.cpp
+  decomposition.cpp
   detail/agreement.cpp
   detail/buffer.cpp
+  detail/couriers.cpp
+  detail/halo_pieces.cpp
+  detail/halo_plan.cpp
+  detail/halo_views.cpp
   detail/host_values.cpp
+  detail/neighbour_messages.cpp
   detail/node.cpp
   detail/operation.cpp
   detail/shared_file.cpp

@@ -1,5 +1,6 @@
 target_sources(twill PRIVATE
   detail/blas.cpp
+  detail/box_copies.cpp
   detail/copy_block.cpp
   detail/lapack.cpp
   detail/machine.cpp

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <twill/comm/communicator.hpp>
+#include <twill/comm/session.hpp>
+#include <twill/core/detail/box_copies.hpp>
+#include <twill/core/detail/pool.hpp>
+
+namespace twill::detail {
+
+struct HaloMessage {
+  int slot;
+  Index offset;
+  int bytes;
+};
+
+/// Messages match in their order.
+struct Neighbour {
+  int rank;
+  std::vector<HaloMessage> receives;
+  std::vector<HaloMessage> sends;
+  /// The receives', and then the sends'.
+  std::vector<MPI_Request> requests = {};
+};
+
+/// Local. Throws an Error, which starts with `what`, unless MPI provides the level.
+void require_thread_level(const std::string& what, ThreadLevel level);
+
+class Couriers;
+
+/// The same messages again and again, with no allocation. The thread level says who calls MPI, as in HaloOptions.
+class NeighbourMessages {
+ public:
+  /// Collective. `memory` is what the messages lie in.
+  NeighbourMessages(const Communicator& communicator, std::vector<Neighbour> neighbours, ThreadLevel thread_level,
+                    std::vector<Lease> memory);
+
+  /// Messages that are under way go on as those of a dropped Request do, and keep their memory.
+  ~NeighbourMessages();
+
+  NeighbourMessages(const NeighbourMessages&) = delete;
+  NeighbourMessages& operator=(const NeighbourMessages&) = delete;
+
+  bool empty() const { return neighbours_.empty(); }
+
+  void begin(const Bases& bases);
+  bool test();
+  void finish();
+
+ private:
+  /// Each takes the neighbours from `first` up to `end`.
+  void post(std::size_t first, std::size_t end);
+  bool have_arrived(std::size_t first, std::size_t end);
+
+  /// Of its own, so that these messages meet no others.
+  Communicator communicator_;
+  std::vector<Neighbour> neighbours_;
+  std::vector<Lease> memory_;
+  Bases bases_;
+  std::unique_ptr<Couriers> couriers_;
+};
+
+}  // namespace twill::detail
