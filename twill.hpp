@@ -13,11 +13,13 @@
 #include <twill/algorithms/krylov/redistribute.hpp>
 #include <twill/algorithms/krylov/solvers.hpp>
 #include <twill/algorithms/krylov/vector.hpp>
+#include <twill/algorithms/stencil/helmholtz_solver.hpp>
 #include <twill/comm/all_to_all.hpp>
 #include <twill/comm/broadcast.hpp>
 #include <twill/comm/communicator.hpp>
 #include <twill/comm/gather.hpp>
 #include <twill/comm/grid.hpp>
+#include <twill/comm/halo.hpp>
 #include <twill/comm/print.hpp>
 #include <twill/comm/reduce.hpp>
 #include <twill/comm/session.hpp>

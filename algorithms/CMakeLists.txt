@@ -51,4 +51,12 @@ target_sources(twill PRIVATE
   krylov/operator.cpp
   krylov/redistribute.cpp
   krylov/solvers.cpp
-  krylov/vector.cpp)
+  krylov/vector.cpp
+  stencil/detail/block_halo.cpp
+  stencil/detail/cg_steps.cpp
+  stencil/detail/direct_steps.cpp
+  stencil/detail/five_points.cpp
+  stencil/detail/jacobi_pass.cpp
+  stencil/detail/jacobi_steps.cpp
+  stencil/helmholtz.cpp
+  stencil/helmholtz_solver.cpp)

@@ -49,6 +49,21 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, Integer& coun
   return command.add_option_function<std::string>(name, take, help)->type_name("N");
 }
 
+/// from_chars ignores the locale, and takes neither "0x10" nor a number that is only the start of the text.
+template <class Number>
+CLI::Option* add_number(CLI::App& command, const std::string& name, Number& number, const std::string& help) {
+  const auto take = [name, &number](const std::string& text) {
+    const char* const end = text.data() + text.size();
+    double value = 0;
+    const auto parsed = std::from_chars(text.data() + (text.rfind('+', 0) == 0 ? 1 : 0), end, value);
+    if (parsed.ec != std::errc() || parsed.ptr != end) {
+      throw CLI::ValidationError(name, "'" + text + "' is not a number, such as 0.5 or 1e-8");
+    }
+    number = value;
+  };
+  return command.add_option_function<std::string>(name, take, help)->type_name("X");
+}
+
 void add_grid(CLI::App& command, int& rows, int& columns, const std::string& usual) {
   const auto take = [&](const std::string& text) {
     const std::vector<int> counts = positive_integers(text);
@@ -108,6 +123,32 @@ void add_kron_grid(CLI::App& command, KronGridArguments& grid) {
       ->transform(CLI::IsMember({"best", "heuristic"}, CLI::ignore_case));
 }
 
+void add_helmholtz(CLI::App& command, HelmholtzArguments& helmholtz) {
+  const auto take_size = [&](const std::string& text) {
+    const std::vector<int> counts = positive_integers(text);
+    if (counts.empty() || counts.size() > 2) {
+      throw CLI::ValidationError("--size", "'" + text + "' is not NXxNY, such as 500x500, with at least 3 points each");
+    }
+    helmholtz.nx = counts.front();
+    helmholtz.ny = counts.back();
+  };
+  CLI::App& source = *command.add_option_group("Problem")->require_option(1);
+  source
+      .add_option_function<std::string>("--size", take_size, "The model problem on so many points, boundary included")
+      ->type_name("NXxNY");
+  source.add_option("--rhs", helmholtz.rhs, "f at every point, with a row for each x")->type_name("FILE");
+  add_number(command, "--alpha", helmholtz.alpha, "The equation is u_xx + u_yy - alpha u = f")->required();
+  command.add_option("--method", helmholtz.method, "Default: direct, or jacobi with --sweeps")
+      ->transform(CLI::IsMember({"jacobi", "cg", "direct"}, CLI::ignore_case));
+  add_number(command, "--omega", helmholtz.omega, "Jacobi's relaxation (default: 1)");
+  add_count(command, "--sweeps", helmholtz.sweeps, "The most sweeps of Jacobi, or iterations of CG");
+  add_number(command, "--tolerance", helmholtz.tolerance, "Stop at this residual");
+  command.add_option("--threading", helmholtz.threading, "Who calls MPI during Jacobi (default: masteronly)")
+      ->transform(CLI::IsMember({"masteronly", "funneled", "serialized", "multiple"}, CLI::ignore_case));
+  add_grid(command, helmholtz.grid_rows, helmholtz.grid_columns, "the one with the shortest cuts");
+  command.add_option("-o,--output", helmholtz.output, "u, in the format of its extension")->type_name("FILE");
+}
+
 void add_study(CLI::App& command, perf::StudyOptions& study) {
   command.add_flag("--quick", study.quick, "Small sizes and few repeats");
   command.add_option("--only", study.only, "Run the cases whose names start with this")->type_name("NAME");
@@ -139,12 +180,14 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   EigArguments eig;
   KronArguments kron;
   KronGridArguments kron_grid;
+  HelmholtzArguments helmholtz;
   perf::StudyOptions study;
   const InfoArguments info;
   add_multiply(add_command("multiply", "Multiply two matrices from files", multiply), multiply);
   add_eig(add_command("eig", "Find the eigenvalues and vectors of a symmetric matrix", eig), eig);
   add_kron(add_command("kron", "Multiply a vector by a Kronecker product of matrices", kron), kron);
   add_kron_grid(add_command("kron-grid", "Find the grid of ranks for a Kronecker product", kron_grid), kron_grid);
+  add_helmholtz(add_command("helmholtz", "Solve the Helmholtz equation on a square", helmholtz), helmholtz);
   add_study(add_command("study", "Check and time Twill beside its peers", study), study);
   add_command("info", "Show the build, and where each rank runs", info);
 
@@ -155,7 +198,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   try {
     app.parse(reversed);
     if (app.get_subcommands().empty())
-      throw CLI::RequiredError("A command (multiply, eig, kron, kron-grid, study or info)");
+      throw CLI::RequiredError("A command (multiply, eig, kron, kron-grid, helmholtz, study or info)");
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text, text);

@@ -10,7 +10,7 @@
 // The command line, parsed. It needs neither MPI nor Kokkos, so help works on a login node.
 namespace twill::cli {
 
-enum ExitStatus { done = 0, failed = 1, bad_input = 2 };
+enum ExitStatus { done = 0, failed = 1, bad_input = 2, tolerance_not_met = 3 };
 
 struct MultiplyArguments {
   std::string a;
@@ -52,6 +52,23 @@ struct KronGridArguments {
   std::string search = "best";
 };
 
+struct HelmholtzArguments {
+  /// The model problem's size, unless f comes from a file.
+  int nx = 0;
+  int ny = 0;
+  std::optional<std::string> rhs;
+  std::optional<std::string> output;
+  double alpha = 0;
+  /// Empty if not given, as `threading` is.
+  std::string method;
+  std::optional<double> omega;
+  std::optional<std::int64_t> sweeps;
+  std::optional<double> tolerance;
+  std::string threading;
+  int grid_rows = 0;
+  int grid_columns = 0;
+};
+
 struct InfoArguments {};
 
 /// Help, the version, or a usage error.
@@ -61,8 +78,8 @@ struct Reply {
 };
 
 struct Arguments {
-  std::variant<Reply, MultiplyArguments, EigArguments, KronArguments, KronGridArguments, InfoArguments,
-               perf::StudyOptions>
+  std::variant<Reply, MultiplyArguments, EigArguments, KronArguments, KronGridArguments, HelmholtzArguments,
+               InfoArguments, perf::StudyOptions>
       command;
   bool json = false;
 };

@@ -3,6 +3,7 @@
 #include <twill/cli/commands.hpp>
 #include <twill/comm/session.hpp>
 #include <twill/core/error.hpp>
+#include <twill/perf/case.hpp>
 
 namespace twill::cli {
 namespace {
@@ -15,6 +16,13 @@ int reply_once(const Reply& reply) {
   if (rank == 0) (reply.status == done ? std::cout : std::cerr) << reply.text << std::flush;
   MPI_Finalize();
   return reply.status;
+}
+
+/// MPI's higher levels cost a little in every call.
+ThreadLevel wanted_thread_level(const Arguments& arguments) {
+  if (const auto* helmholtz = std::get_if<HelmholtzArguments>(&arguments.command)) return thread_level_for(*helmholtz);
+  const auto* study = std::get_if<perf::StudyOptions>(&arguments.command);
+  return study != nullptr && perf::compares_threading_styles(*study) ? ThreadLevel::multiple : ThreadLevel::funneled;
 }
 
 struct RunCommand {
@@ -46,7 +54,7 @@ int main(int argc, char** argv) {
   try {
     const cli::Arguments arguments = cli::parse_arguments(argc, argv);
     if (const auto* reply = std::get_if<cli::Reply>(&arguments.command)) return cli::reply_once(*reply);
-    const twill::Session session(argc, argv);
+    const twill::Session session(argc, argv, {cli::wanted_thread_level(arguments)});
     const cli::Console console(twill::Communicator(MPI_COMM_WORLD), arguments.json);
     return std::visit(cli::RunCommand{console}, arguments.command);
   } catch (const std::exception& error) {

@@ -6,7 +6,7 @@ if(NOT TARGET twill::twill)
   find_package(twill 0.1 REQUIRED)
 endif()
 
-foreach(example fourier kanban multiply quantum_circuit)
+foreach(example fourier heat kanban multiply quantum_circuit)
   add_executable(example_${example} ${example}.cpp)
   target_link_libraries(example_${example} PRIVATE twill::twill)
 endforeach()

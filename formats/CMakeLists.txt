@@ -6,6 +6,7 @@ add_library(twill_formats STATIC
   matrix_reader.cpp
   matrix_writer.cpp
   npy.cpp
+  points_file.cpp
   symmetric_reader.cpp
   table.cpp
   table_cells.cpp

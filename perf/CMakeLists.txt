@@ -2,6 +2,10 @@ add_library(twill_perf STATIC
   cases/eig_grid.cpp
   cases/eig_peers.cpp
   cases/eigen_contenders.cpp
+  cases/halo.cpp
+  cases/helmholtz_jacobi.cpp
+  cases/helmholtz_solve.cpp
+  cases/helmholtz_styles.cpp
   cases/kron_grids.cpp
   cases/kron_peers.cpp
   cases/kron_ranks.cpp
@@ -12,10 +16,13 @@ add_library(twill_perf STATIC
   ceilings.cpp
   csv.cpp
   eigen_input.cpp
+  jacobi_input.cpp
   kronecker_input.cpp
   peers/cusolver_eigen.cpp
   peers/gemm_per_factor.cpp
   peers/lapack_eigen.cpp
+  peers/plain_halo.cpp
+  peers/plain_sweep.cpp
   peers/scalapack_eigen.cpp
   peers/scalapack_gemm.cpp
   peers/vendor_blas.cpp

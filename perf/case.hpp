@@ -35,6 +35,7 @@ struct Contender {
 };
 
 struct Problem {
+  /// Without any, the rate counts bytes.
   double flops = 0;
   /// The least that must pass through memory.
   double memory_bytes = 0;
@@ -64,6 +65,13 @@ std::vector<Case> eig_grid_cases(const StudyOptions& options);
 std::vector<Case> kron_peer_cases(const StudyOptions& options);
 std::vector<Case> kron_grid_cases(const StudyOptions& options);
 std::vector<Case> kron_rank_cases(const StudyOptions& options);
+std::vector<Case> helmholtz_jacobi_cases(const StudyOptions& options);
+std::vector<Case> helmholtz_style_cases(const StudyOptions& options);
+std::vector<Case> helmholtz_solve_cases(const StudyOptions& options);
+std::vector<Case> halo_cases(const StudyOptions& options);
+
+/// Whether the options select a case that needs MPI_THREAD_MULTIPLE. It works before MPI starts.
+bool compares_threading_styles(const StudyOptions& options);
 
 /// Collective. Adds the contender that `make` returns or, if that throws an Error, a note that says why there is none.
 template <class Make>

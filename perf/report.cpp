@@ -12,8 +12,17 @@ using detail::text;
 constexpr double schema = 1;
 constexpr double giga = 1e9;
 
+double work_of(const Problem& problem) {
+  return problem.flops > 0 ? problem.flops : problem.memory_bytes;
+}
+
+std::string unit_of(const Problem& problem) {
+  return problem.flops > 0 ? "GFLOP/s" : "GB/s";
+}
+
 /// The roofline: the FMA peak, unless memory cannot feed it.
 double ceiling_for(const Ceilings& ceilings, const Problem& problem) {
+  if (problem.flops == 0) return ceilings.triad;
   return std::min(ceilings.fma_peak, ceilings.triad * problem.flops / problem.memory_bytes);
 }
 
@@ -45,14 +54,14 @@ Row make_row(const Conditions& conditions, const std::string& name, const Proble
              const Measurement& measurement) {
   const Ceilings& ceilings = conditions.ceilings;
   const Setup& setup = conditions.setup;
-  const double rate = problem.flops / measurement.median;
+  const double rate = work_of(problem) / measurement.median;
   const auto if_known = [](bool known, double value) { return known ? Value(value) : Value(); };
   return {{"problem", name},
           {"application", contender.application},
           {"platform", conditions.platform},
           {"fom", rate / giga},
           {"date", conditions.date},
-          {"unit", std::string("GFLOP/s")},
+          {"unit", unit_of(problem)},
           {"median_seconds", measurement.median},
           {"min_seconds", measurement.minimum},
           {"max_seconds", measurement.maximum},
@@ -96,8 +105,8 @@ std::string conditions_text(const Conditions& conditions) {
 
 std::string results_text(const Conditions& conditions, const std::string& name, const Problem& problem,
                          const std::vector<Measurement>& measurements) {
-  std::string result =
-      '\n' + table_line(name, "algorithm", "median ms", "GFLOP/s", "of ceiling", "speed-up", "error", "sent/rank");
+  std::string result = '\n' + table_line(name, "algorithm", "median ms", unit_of(problem), "of ceiling", "speed-up",
+                                         "error", "sent/rank");
   for (std::size_t i = 0; i < measurements.size(); ++i) {
     const Contender& contender = problem.contenders[i];
     const Measurement& measured = measurements[i];
@@ -106,7 +115,7 @@ std::string results_text(const Conditions& conditions, const std::string& name, 
       result += text("  ", contender.application, ": WRONG RESULT, error ", error, '\n');
       continue;
     }
-    const double rate = problem.flops / measured.median;
+    const double rate = work_of(problem) / measured.median;
     result += table_line("  " + contender.application, contender.algorithm, fixed(measured.median * 1e3, 2),
                          fixed(rate / giga, 1), fixed(100 * rate / ceiling_for(conditions.ceilings, problem), 0) + '%',
                          measurements[0].right ? fixed(measured.median / measurements[0].median, 2) : "", error,

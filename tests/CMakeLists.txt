@@ -42,7 +42,10 @@ twill_add_tests(eigen_scaling RANKS 16 SOURCES eigen/scaling_test.cpp)
 twill_add_tests(krylov RANKS ${usual_ranks} SOURCES krylov/solvers_test.cpp krylov/vector_test.cpp)
 twill_add_tests(kronecker RANKS ${every_rank_count}
   SOURCES kronecker/cases_test.cpp kronecker/random_test.cpp kronecker/resources_test.cpp kronecker/sum_solver_test.cpp)
+twill_add_tests(stencil RANKS ${every_rank_count}
+  SOURCES comm/halo_test.cpp stencil/helmholtz_test.cpp stencil/jacobi_test.cpp stencil/threading_test.cpp)
 if(TWILL_GPU_SHAPE)
+  twill_add_mpi_test(stencil.gpu-aware.3 3 stencil_tests TWILL_GPU_AWARE_MPI=1)
   twill_add_mpi_test(kronecker.gpu-aware.3 3 kronecker_tests TWILL_GPU_AWARE_MPI=1)
   twill_add_mpi_test(comm.gpu-aware.3 3 comm_tests TWILL_GPU_AWARE_MPI=1)
   twill_add_mpi_test(dense.gpu-aware.4 4 dense_tests TWILL_GPU_AWARE_MPI=1)

@@ -47,9 +47,11 @@ struct Tiles {
   /// A piece of a vector that is packed, sent and used while it is in cache, or that is worth a GPU's launches.
   static constexpr Index chunk_bytes = (on_gpu ? 16384 : 256) * Index{1024};
   /// The sweeps of a stencil in one pass over memory, and the most rows and columns that a tile loads.
-  static constexpr int stencil_sweeps = gpu_shaped ? 4 : 8;
+  static constexpr int stencil_sweeps = gpu_shaped ? 4 : 12;
   static constexpr Index stencil_rows = on_gpu ? 64 : imitates_gpu ? 16 : 256;
-  static constexpr Index stencil_columns = imitates_gpu ? 48 : gpu_shaped ? 256 : 272;
+  static constexpr Index stencil_columns = imitates_gpu ? 48 : gpu_shaped ? 256 : 288;
+  /// The rows that a sweep of it keeps in registers.
+  static constexpr int stencil_front_rows = gpu_shaped ? 1 : TWILL_DETAIL_PACK_BYTES == 64 ? 4 : 2;
 };
 
 /// The threads that each have a cache to fill. A GPU counts as one.

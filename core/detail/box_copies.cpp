@@ -1,5 +1,4 @@
 #include <cstring>
-#include <tuple>
 #include <twill/core/detail/box_copies.hpp>
 #include <twill/core/detail/lanes.hpp>
 #include <twill/core/detail/memory.hpp>
@@ -8,10 +7,10 @@ namespace twill::detail {
 namespace {
 
 /// A task is a few words for each lane on a GPU. On a CPU, the lines that it touches stay in the first cache.
-constexpr Index most_task_lines = gpu_shaped ? 256 : 128;
+constexpr Index most_task_lines = gpu_shaped ? 256 : 512;
 
 /// Fewer are copied sooner than a CPU's threads are woken.
-constexpr Index least_lines_per_thread = 1024;
+constexpr Index least_lines_per_thread = 4096;
 
 KOKKOS_INLINE_FUNCTION bool has_dense_rows(const BoxCopy& copy) {
   return copy.from.strides[0] == copy.word_bytes && copy.to.strides[0] == copy.word_bytes;
@@ -34,6 +33,27 @@ void add_copy_tasks(std::vector<BoxCopy>& tasks, const BoxCopy& copy) {
   for (BoxCopy::Side* side : {&back.from, &back.to}) side->offset += front.extents[axis] * side->strides[axis];
   add_copy_tasks(tasks, front);
   add_copy_tasks(tasks, back);
+}
+
+/// Opposite faces across the fastest axis lie in the same cache lines. Makes one copy of two such, if it can.
+bool join_twins(BoxCopy& first, const BoxCopy& second) {
+  const auto alike = [](const BoxCopy::Side& a, const BoxCopy::Side& b) {
+    return a.slot == b.slot && std::equal(a.strides, a.strides + BoxCopy::axes, b.strides);
+  };
+  if (gpu_shaped || has_dense_rows(first) || first.extents[0] == 2 || first.extents[BoxCopy::axes - 1] > 1 ||
+      first.word_bytes != second.word_bytes ||
+      !std::equal(first.extents, first.extents + BoxCopy::axes, second.extents) || !alike(first.from, second.from) ||
+      !alike(first.to, second.to)) {
+    return false;
+  }
+  const auto prepend = [](Index* values, Index value) {
+    std::copy_backward(values, values + BoxCopy::axes - 1, values + BoxCopy::axes);
+    values[0] = value;
+  };
+  prepend(first.extents, 2);
+  prepend(first.from.strides, second.from.offset - first.from.offset);
+  prepend(first.to.strides, second.to.offset - first.to.offset);
+  return true;
 }
 
 struct RunCopyTasks {
@@ -71,24 +91,24 @@ struct RunCopyTasks {
             *at<Word>(task.from, i, row % nj, row / nj % nk, row / nj / nk);
       });
     } else {
-      for (Index l = 0; l < task.extents[3]; ++l) {
-        for (int k = 0; k < nk; ++k) {
-          for (int j = 0; j < nj; ++j)
-            copy_row(task, ni, at<Word>(task.from, 0, j, k, l), at<Word>(task.to, 0, j, k, l));
+      const auto for_rows = [&](const auto& copy_row) {
+        for (Index l = 0; l < task.extents[3]; ++l) {
+          for (int k = 0; k < nk; ++k) {
+            for (int j = 0; j < nj; ++j) copy_row(at<Word>(task.from, 0, j, k, l), at<Word>(task.to, 0, j, k, l));
+          }
         }
-      }
+      };
+      const Index from_step = task.from.strides[0] / Index{sizeof(Word)};
+      const Index to_step = task.to.strides[0] / Index{sizeof(Word)};
+      const auto rows_of = [=](auto words) {
+        return [=](const Word* from, Word* to) {
+          for (int i = 0; i < words; ++i) to[i * to_step] = from[i * from_step];
+        };
+      };
+      if (ni == 2) return for_rows(rows_of(std::integral_constant<int, 2>()));
+      if (ni < 16 || !has_dense_rows(task)) return for_rows(rows_of(ni));
+      for_rows([=](const Word* from, Word* to) { memcpy(to, from, ni * sizeof(Word)); });
     }
-  }
-
-  template <class Word>
-  KOKKOS_FORCEINLINE_FUNCTION static void copy_row(const BoxCopy& task, int words, const Word* from, Word* to) {
-    if (has_dense_rows(task) && words >= 16) {
-      memcpy(to, from, words * sizeof(Word));
-      return;
-    }
-    const Index from_step = task.from.strides[0] / Index{sizeof(Word)};
-    const Index to_step = task.to.strides[0] / Index{sizeof(Word)};
-    for (int i = 0; i < words; ++i) to[i * to_step] = from[i * from_step];
   }
 };
 
@@ -115,14 +135,18 @@ bool BoxCopy::is_contiguous() const {
 }
 
 BoxCopies::BoxCopies(const std::vector<BoxCopy>& copies) {
+  std::vector<BoxCopy> joined;
+  for (const BoxCopy& copy : copies) {
+    if (copy.words() > 0 && (joined.empty() || !join_twins(joined.back(), copy.merged())))
+      joined.push_back(copy.merged());
+  }
   std::vector<BoxCopy> tasks;
   Index lines = 0;
-  for (const BoxCopy& copy : copies) {
-    if (copy.words() == 0) continue;
-    add_copy_tasks(tasks, copy.merged());
-    lines += lines_of(copy.merged());
+  for (const BoxCopy& copy : joined) {
+    add_copy_tasks(tasks, copy);
+    lines += lines_of(copy);
   }
-  // Opposite faces of an array share pages and cache lines, so tasks go in the order of the later slot's memory.
+  // The faces of an array share pages, so tasks go in the order of the later slot's memory.
   const auto place = [](const BoxCopy& task) {
     return std::max(std::pair(task.from.slot, task.from.offset), std::pair(task.to.slot, task.to.offset));
   };

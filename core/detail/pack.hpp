@@ -132,7 +132,7 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<T> shuffled(const Pack<T>& a, const Pack<T>& b,
 #ifdef __clang__
   return {__builtin_shufflevector(a.lanes, b.lanes, Pattern::source(Lane)...)};
 #else
-  using Sources = typename RegisterOf<std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>>::Type;
+  using Sources = typename RegisterOf<std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t> >::Type;
   return {__builtin_shuffle(a.lanes, b.lanes, Sources{Pattern::source(Lane)...})};
 #endif
 }
@@ -152,8 +152,13 @@ struct LanesFrom {
 /// The pack that starts at lane First of a, and goes on into b.
 template <int First, class T>
 KOKKOS_FORCEINLINE_FUNCTION Pack<T> straddling(const Pack<T>& a, const Pack<T>& b) {
-#if TWILL_DETAIL_PACK_BYTES > 0
-  return shuffled<LanesFrom<First>>(a, b);
+#if TWILL_DETAIL_PACK_BYTES == 64 && defined(__AVX512F__) && !defined(__clang__)
+  // GCC would take a general permutation, which needs a table of lanes and a copy.
+  Pack<T> result;
+  asm("valignd %3, %1, %2, %0" : "=v"(result.lanes) : "v"(a.lanes), "v"(b.lanes), "i"(First * sizeof(T) / 4));
+  return result;
+#elif TWILL_DETAIL_PACK_BYTES > 0
+  return shuffled<LanesFrom<First> >(a, b);
 #else
   return First == 0 ? a : b;
 #endif

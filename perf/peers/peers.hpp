@@ -2,6 +2,7 @@
 
 #include <twill/core/detail/text.hpp>
 #include <twill/perf/eigen_input.hpp>
+#include <twill/perf/jacobi_input.hpp>
 #include <twill/perf/kronecker_input.hpp>
 #include <twill/perf/product_input.hpp>
 #include <utility>
@@ -40,5 +41,9 @@ void add_cusolver(Problem& problem, const EigenInput<T>& input);
 /// A call of BLAS or cuBLAS for each factor, where add_vendor_gemm makes its one, from the better end of the tensor.
 template <class T>
 void add_gemm_per_factor(Problem& problem, KroneckerInput<T>& input);
+
+/// One fused, vectorized loop for each sweep, which also sums the residual, where add_vendor_gemm makes its call.
+template <class T>
+void add_plain_sweep(Problem& problem, const JacobiInput<T>& input);
 
 }  // namespace twill::perf

@@ -22,7 +22,8 @@ TEST_F(StudyCommand, ChecksEveryCaseAndAppendsToItsCsv) {
               testing::IsSupersetOf({"multiply-broadcast-48", "multiply-panel-48", "multiply-square-48",
                                      "multiply-tall-1536x3", "eig-random-48", "eig-frank-48", "eig-lowest-48",
                                      "eig-grid-48", "kron-paper-4x6x4x2x4x2", "kron-tiny-11", "kron-large-14x14x14",
-                                     "kron-grids-4x6x4x2x4x2", "kron-ranks-4x6x4x2x4x2"}));
+                                     "kron-grids-4x6x4x2x4x2", "kron-ranks-4x6x4x2x4x2", "helmholtz-jacobi-48",
+                                     "helmholtz-styles-48", "helmholtz-solve-48", "halo-2d-48", "halo-3d-13"}));
 
   const std::string first = content_of(folder / "s.csv");
   const nlohmann::json more = twill(small + " --only multiply-sq --precision single").json().at("results");

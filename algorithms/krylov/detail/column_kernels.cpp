@@ -107,7 +107,7 @@ struct LargestPart {
   KOKKOS_INLINE_FUNCTION void operator()(Index i, double& largest) const {
     const double parts[] = {real_part(entries[i]), imaginary_part(entries[i])};
     for (const double part : parts) {
-      const double size = part < 0 ? -part : part >= 0 ? part : infinity;
+      const double size = std::fabs(part) <= infinity ? std::fabs(part) : infinity;
       if (size > largest) largest = size;
     }
   }

@@ -1,0 +1,155 @@
+#include <twill/algorithms/krylov/detail/column_kernels.hpp>
+#include <twill/algorithms/krylov/detail/vector_checks.hpp>
+#include <twill/algorithms/stencil/detail/methods.hpp>
+#include <twill/algorithms/stencil/detail/state.hpp>
+#include <twill/algorithms/stencil/helmholtz_solver.hpp>
+#include <twill/comm/detail/host_values.hpp>
+#include <twill/comm/detail/node.hpp>
+#include <twill/core/detail/region.hpp>
+
+namespace twill {
+namespace detail {
+
+template <class T>
+struct HelmholtzSolverState {
+  Helmholtz<T> problem;
+  bool reads_guess;
+  HelmholtzSteps<T> steps;
+};
+
+namespace {
+
+constexpr const char* helmholtz_call = "HelmholtzSolver";
+
+void check_helmholtz_options(const HelmholtzOptions& options) {
+  const char* call = helmholtz_call;
+  if (const double tolerance = options.tolerance.value_or(0); !std::isfinite(tolerance) || tolerance < 0) {
+    throw Error(text(call, ": the tolerance must be finite and 0 or more, and is ", tolerance));
+  }
+  const Index fewest = options.method == HelmholtzMethod::jacobi ? 1 : 0;
+  if (const Index limit = options.max_iterations.value_or(fewest); limit < fewest) {
+    throw Error(text(call, ": max_iterations must be ", fewest, " or more, and is ", limit));
+  }
+  if (!(options.omega > 0 && options.omega <= 1)) {
+    throw Error(text(call, ": omega must be above 0 and at most 1, and is ", std::setprecision(15), options.omega));
+  }
+  if (options.sweeps_per_pass < 0 || options.sweeps_per_pass > most_sweeps_per_pass) {
+    throw Error(
+        text(call, ": sweeps_per_pass must be from 0 to ", most_sweeps_per_pass, ", and is ", options.sweeps_per_pass));
+  }
+  require_thread_level(text(call, ": the ", name(options.threading), " style"), thread_level_for(options.threading));
+}
+
+template <class T>
+void require_solver_memory(const Helmholtz<T>& problem, HelmholtzMethod method, int grids_to_come) {
+  const auto nx = static_cast<double>(problem.rectangle().nx);
+  const auto ny = static_cast<double>(problem.rectangle().ny);
+  const int grids = grids_to_come + (method == HelmholtzMethod::jacobi ? 1 : method == HelmholtzMethod::cg ? 5 : 3);
+  const double sines = method == HelmholtzMethod::direct ? (nx * nx + ny * ny) * sizeof(T) : 0;
+  if (grids * nx * ny * sizeof(T) + sines <= unchecked_bytes) return;
+  require_memory(problem.domain().communicator(),
+                 text("the ", name(method), " method on ", problem.rectangle().nx, 'x', problem.rectangle().ny,
+                      " points", sines > 0 ? ", with a square matrix for each axis," : ""),
+                 grids * static_cast<double>(problem.domain().local_size()) * sizeof(T) + sines, sines);
+}
+
+template <class T>
+struct FirstNotFinite {
+  const T* values;
+  IndexMap rows;
+  Rectangle rectangle;
+  bool boundary_only;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index& first) const {
+    if (values[i] * 0 == 0) return;
+    const Index row = rows.to_global(i);
+    if (!boundary_only || rectangle.on_boundary(row / rectangle.ny, row % rectangle.ny)) first = smaller(first, row);
+  }
+};
+
+template <class T>
+void require_finite_points(const char* name, const Vector<const T>& vector, const Rectangle& rectangle,
+                           bool boundary_only) {
+  if (std::isfinite(column_dots<T>({{vector, vector}})[0][0].real())) return;
+  const Distribution& layout = vector.distribution();
+  Index first = 0;
+  Kokkos::parallel_reduce("twill::stencil::find_not_finite", RangePolicy(0, layout.local_size()),
+                          FirstNotFinite<T>{vector.local().data(), layout.index_map(), rectangle, boundary_only},
+                          Kokkos::Min<Index>(first));
+  first = all_reduce_value(layout.communicator(), first, Reduction::min);
+  if (first >= layout.size()) return;
+  throw Error(text(helmholtz_call, ": ", name, " is NaN or infinite at point (", first / rectangle.ny, ", ",
+                   first % rectangle.ny, "), counted from 0"));
+}
+
+}  // namespace
+
+template <class T>
+void check_solver(const Helmholtz<T>& problem, const HelmholtzOptions& options, int grids_to_come) {
+  const Communicator& communicator = problem.domain().communicator();
+  agree(communicator, helmholtz_call, {}, [&] { check_helmholtz_options(options); });
+  agree(communicator, helmholtz_call,
+        {{"the method", options.method},
+         {"the tolerance (-1 for none)", options.tolerance.value_or(-1)},
+         {"max_iterations (-1 for none)", options.max_iterations.value_or(-1)},
+         {"omega", options.omega},
+         {"the threading style", options.threading},
+         {"sweeps_per_pass", options.sweeps_per_pass}});
+  require_solver_memory(problem, options.method, grids_to_come);
+  const FivePoints& stencil = HelmholtzState<T>::of(problem).stencil;
+  if (options.method == HelmholtzMethod::direct) return stencil.require_regular(helmholtz_call);
+  stencil.require_definite(helmholtz_call, name(options.method));
+}
+
+}  // namespace detail
+
+const char* name(HelmholtzMethod method) {
+  return std::array{"direct", "cg", "jacobi"}.at(static_cast<std::size_t>(method));
+}
+
+const char* name(Threading threading) {
+  return std::array{"masteronly", "funneled", "serialized", "multiple"}.at(static_cast<std::size_t>(threading));
+}
+
+ThreadLevel thread_level_for(Threading threading) {
+  return std::array{ThreadLevel::single, ThreadLevel::funneled, ThreadLevel::serialized, ThreadLevel::multiple}.at(
+      static_cast<std::size_t>(threading));
+}
+
+template <class T>
+HelmholtzSolver<T>::HelmholtzSolver(const Helmholtz<T>& problem, const HelmholtzOptions& options) {
+  detail::check_solver(problem, options, 0);
+  const bool is_direct = options.method == HelmholtzMethod::direct;
+  const auto make_steps = is_direct                               ? detail::direct_steps<T>
+                          : options.method == HelmholtzMethod::cg ? detail::cg_steps<T>
+                                                                  : detail::jacobi_steps<T>;
+  state_ = std::make_shared<detail::HelmholtzSolverState<T>>(
+      detail::HelmholtzSolverState<T>{problem, !is_direct, make_steps(problem, options)});
+}
+
+template <class T>
+SolveReport HelmholtzSolver<T>::solve(const Vector<const T>& f, const Vector<T>& u) const {
+  const detail::Region region("twill::stencil::solve");
+  const char* call = detail::helmholtz_call;
+  const Helmholtz<T>& problem = state_->problem;
+  detail::agree(problem.domain().communicator(), call, {}, [&] {
+    detail::check_distribution(call, "f", f.distribution(), "the operator's domain", problem.domain());
+    detail::check_distribution(call, "u", u.distribution(), "the operator's domain", problem.domain());
+    if (f.columns() != 1 || u.columns() != 1) {
+      throw Error(detail::text(call, ": f and u must have one column, and have ", f.columns(), " and ", u.columns()));
+    }
+    detail::check_apart(call, "f", f, "u", u);
+  });
+  detail::require_finite_points<T>("f", f, problem.rectangle(), false);
+  detail::require_finite_points<T>("u", u, problem.rectangle(), !state_->reads_guess);
+  const ColumnReport result = state_->steps(f, u);
+  return {result.reason, result.iterations, result.residual, {result}};
+}
+
+#define TWILL_INSTANTIATE(T)         \
+  template class HelmholtzSolver<T>; \
+  template void detail::check_solver<T>(const Helmholtz<T>&, const HelmholtzOptions&, int);
+TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+}  // namespace twill

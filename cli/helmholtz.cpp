@@ -1,0 +1,144 @@
+#include <nlohmann/json.hpp>
+#include <twill/algorithms/krylov/arithmetic.hpp>
+#include <twill/algorithms/stencil/detail/methods.hpp>
+#include <twill/algorithms/stencil/helmholtz_solver.hpp>
+#include <twill/cli/commands.hpp>
+#include <twill/core/detail/text.hpp>
+#include <twill/formats/matrix_writer.hpp>
+#include <twill/formats/points_file.hpp>
+#include <twill/perf/model_problem.hpp>
+#include <twill/perf/timing.hpp>
+
+namespace twill::cli {
+namespace {
+
+using detail::text;
+
+Threading threading_of(const HelmholtzArguments& arguments) {
+  for (const auto style : {Threading::funneled, Threading::serialized, Threading::multiple}) {
+    if (arguments.threading == name(style)) return style;
+  }
+  return Threading::masteronly;
+}
+
+HelmholtzOptions solver_options(const Console& console, const HelmholtzArguments& arguments) {
+  HelmholtzOptions options{arguments.sweeps ? HelmholtzMethod::jacobi : HelmholtzMethod::direct, arguments.tolerance,
+                           arguments.sweeps, arguments.omega.value_or(1), threading_of(arguments)};
+  for (const auto method : {HelmholtzMethod::direct, HelmholtzMethod::cg, HelmholtzMethod::jacobi}) {
+    if (arguments.method == name(method)) options.method = method;
+  }
+  options.progress = [&console, last = 0.0,
+                      timer = std::make_shared<Kokkos::Timer>()](const SolveProgress& progress) mutable {
+    if (timer->seconds() < last + 0.2) return;
+    last = timer->seconds();
+    console.progress(text("iteration ", progress.iteration, ", residual ", progress.residual));
+  };
+  return options;
+}
+
+std::vector<std::string> unused_options(const HelmholtzArguments& arguments, HelmholtzMethod method) {
+  std::vector<std::string> warnings;
+  for (const auto& [option, unused] :
+       {std::pair("--omega", arguments.omega && method != HelmholtzMethod::jacobi),
+        {"--threading", !arguments.threading.empty() && method != HelmholtzMethod::jacobi},
+        {"--sweeps", arguments.sweeps && method == HelmholtzMethod::direct}}) {
+    if (unused)
+      warnings.push_back(text(option, " has no effect on the ", name(method), " method; see --method jacobi"));
+  }
+  return warnings;
+}
+
+Rectangle rectangle_of(const formats::MatrixReader& file) {
+  if (file.is_complex()) throw Error(file.path() + ": f must be real, and is complex");
+  if (file.rows() < 3 || file.columns() < 3) {
+    throw Error(text(file.path(), ": is ", file.rows(), 'x', file.columns(),
+                     ", but each axis needs at least 3 points, boundary included"));
+  }
+  return {file.rows(), file.columns()};
+}
+
+struct HelmholtzOutcome {
+  SolveReport report;
+  double seconds = 0;
+  std::optional<double> error = std::nullopt;
+};
+
+/// f and the solver's memory are gone when it returns.
+HelmholtzOutcome solve_into(const Vector<double>& u, const Helmholtz<double>& problem, const HelmholtzOptions& options,
+                            std::optional<formats::MatrixReader>& file) {
+  const Vector<double> f = file ? formats::read_points(*file, problem) : Vector<double>(problem.domain());
+  if (!file) problem.fill(f, perf::ModelSource{problem.alpha()});
+  HelmholtzOutcome outcome;
+  outcome.seconds =
+      perf::time_together(problem.domain().communicator(), [&] { outcome.report = solve(problem, f, u, options); });
+  if (file) return outcome;
+  problem.fill(f, perf::ModelSolution());
+  axpby(-1, u, 1, f);
+  outcome.error = norm(f) / static_cast<double>(f.rows());
+  return outcome;
+}
+
+void present(const Console& console, const Helmholtz<double>& problem, const HelmholtzOptions& options,
+             const HelmholtzOutcome& outcome) {
+  const Rectangle& points = problem.rectangle();
+  const SolveReport& report = outcome.report;
+  const bool is_jacobi = options.method == HelmholtzMethod::jacobi;
+  const double gflops = perf::jacobi_flops(points, report.iterations) / outcome.seconds / 1e9;
+  console.say(text(points.nx, 'x', points.ny, " points on a ", detail::shape_text(problem.grid()), " grid, by ",
+                   name(options.method), " in ", std::setprecision(3), outcome.seconds, " s\n"));
+  if (is_jacobi) {
+    console.say(text("sweeps    ", report.iterations, "\nrate      ", std::setprecision(3), gflops, " GFLOP/s, ",
+                     name(options.threading), '\n'));
+  }
+  if (options.method == HelmholtzMethod::cg) console.say(text("iterations ", report.iterations, '\n'));
+  console.say(text("residual  ", std::scientific, std::setprecision(9), report.residual, '\n'));
+  if (outcome.error) console.say(text("error     ", std::scientific, std::setprecision(9), *outcome.error, '\n'));
+
+  nlohmann::ordered_json answer{{"seconds", outcome.seconds},      {"method", name(options.method)},
+                                {"iterations", report.iterations}, {"residual", report.residual},
+                                {"converged", report.converged()}, {"grid", problem.grid()},
+                                {"shape", {points.nx, points.ny}}};
+  if (outcome.error) answer["error"] = *outcome.error;
+  if (is_jacobi) answer.update({{"gflops", gflops}, {"threading", name(options.threading)}});
+  console.answer(answer);
+}
+
+}  // namespace
+
+ThreadLevel thread_level_for(const HelmholtzArguments& arguments) {
+  return std::max(ThreadLevel::funneled, twill::thread_level_for(threading_of(arguments)));
+}
+
+ExitStatus run(const Console& console, const HelmholtzArguments& arguments) {
+  const Communicator& world = console.world();
+  std::optional<formats::MatrixReader> file;
+  if (arguments.rhs) file.emplace(world, *arguments.rhs);
+  const Rectangle points = file ? rectangle_of(*file) : Rectangle{arguments.nx, arguments.ny};
+  std::vector<int> grid;
+  if (arguments.grid_rows > 0) grid = {arguments.grid_rows, arguments.grid_columns};
+  const HelmholtzOptions options = solver_options(console, arguments);
+
+  std::optional<Helmholtz<double>> problem;
+  const double set_up = perf::time_together(world, [&] { problem.emplace(world, points, arguments.alpha, grid); });
+  detail::check_solver(*problem, options, 2);
+  if (arguments.output) formats::check_output(world, *arguments.output, false);
+  console.warn(unused_options(arguments, options.method));
+
+  console.progress("solving");
+  const Vector<double> u(problem->domain());
+  HelmholtzOutcome outcome = solve_into(u, *problem, options, file);
+  outcome.seconds += set_up;
+  const SolveReport& report = outcome.report;
+  if (report.reason == StopReason::not_finite) throw Error("the solve overflows double precision; scale f down");
+  if (arguments.output) {
+    console.progress("writing " + *arguments.output);
+    formats::write_points(*arguments.output, *problem, u);
+  }
+  present(console, *problem, options, outcome);
+  if (report.converged() || (options.method == HelmholtzMethod::jacobi && !options.tolerance)) return done;
+  console.error(text("the tolerance was not met: ", name(options.method), " ended by ", name(report.reason),
+                     " at a residual of ", report.residual));
+  return tolerance_not_met;
+}
+
+}  // namespace twill::cli

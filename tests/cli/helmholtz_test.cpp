@@ -1,0 +1,69 @@
+#include <twill/tests/cli/program.hpp>
+
+namespace twill::test {
+namespace {
+
+using testing::HasSubstr;
+
+class HelmholtzCommand : public Program {
+ protected:
+  nlohmann::json answer(const std::string& arguments, int status = 0) const {
+    const Outcome outcome = twill("helmholtz --json " + arguments);
+    EXPECT_EQ(outcome.status, status) << outcome.err;
+    return outcome.json();
+  }
+};
+
+TEST_F(HelmholtzCommand, SolvesDirectlyUnlessSweepsAreGiven) {
+  const nlohmann::json direct = answer("--size 30x21 --alpha -7.5");
+  EXPECT_EQ(direct["method"], "direct");
+  EXPECT_EQ(direct["converged"], true);
+  EXPECT_LT(direct["error"], 1e-14);
+  EXPECT_EQ(direct["grid"][0].get<int>() * direct["grid"][1].get<int>(), ranks);
+
+  // The one interior point has f = −4 and a centre of −4, so each sweep halves its distance from 1.
+  const nlohmann::json jacobi = answer("--size 3x3 --alpha 0 --sweeps 3 --omega .5 --threading multiple");
+  EXPECT_EQ(jacobi["method"], "jacobi");
+  EXPECT_EQ(jacobi["iterations"], 3);
+  EXPECT_DOUBLE_EQ(jacobi["residual"], 0.25 / 9);
+  EXPECT_DOUBLE_EQ(jacobi["error"], 0.125 / 9);
+  EXPECT_GT(jacobi["gflops"], 0);
+}
+
+TEST_F(HelmholtzCommand, ReadsFAndWritesUInTheSameShape) {
+  // With spacings of 1 and 2/3, u = (1, 2) gives these two values inside.
+  write_file(folder / "f.csv", "9,9,9,9\n9,-3,-12.75,9\n9,9,9,9\n");
+  const std::string grid = " --grid 1x" + std::to_string(ranks);
+  for (const std::string& way : {std::string("--method cg --tolerance 1e-13"), grid}) {
+    EXPECT_FALSE(answer("--rhs f.csv --alpha 1 -o u.txt " + way).contains("error"));
+    const std::string u = content_of(folder / "u.txt");
+    EXPECT_THAT(numbers_in(u), testing::Pointwise(testing::DoubleNear(1e-12),
+                                                  std::vector<double>{0, 0, 0, 0, 0, 1, 2, 0, 0, 0, 0, 0}));
+    EXPECT_THAT(u, testing::StartsWith("0 0 0 0\n"));
+  }
+}
+
+TEST_F(HelmholtzCommand, AToleranceThatIsNotMetGivesStatusThree) {
+  EXPECT_EQ(answer("--size 20x20 --alpha 1 --sweeps 5 --tolerance 1e-12 -o u.npy", 3)["converged"], false);
+  EXPECT_TRUE(std::filesystem::exists(folder / "u.npy"));
+  EXPECT_THAT(twill("helmholtz --size 8x8 --alpha 1 --method jacobi --tolerance 1e-5").out, HasSubstr("\nsweeps "));
+}
+
+TEST_F(HelmholtzCommand, BadInputGivesOneMessageAndKeepsTheOldOutput) {
+  write_file(folder / "u.txt", "old");
+  write_file(folder / "nan.txt", "0 0 0\n0 nan 0\n0 0 0\n");
+  for (const auto& [arguments, part] : std::vector<std::pair<std::string, std::string>>{
+           {"--size 2x9 --alpha 1", "at least 3 points"},
+           {"--size 9x9 --alpha 1 --sweeps 1 --omega 1.5", "omega must be above 0 and at most 1"},
+           {"--size 9x9 --alpha 0,5", "'0,5' is not a number"},
+           {"--rhs nan.txt --alpha 1", "line 2"},
+           {"--alpha 1", "--size"},
+           {"--size 900000x900000 --alpha 1 --sweeps 1", "900000x900000 points"},
+           {"--size 9x9 --alpha -20 --method cg", "use the direct method"}}) {
+    expect_failure(twill("helmholtz -o u.txt " + arguments), 2, part);
+  }
+  EXPECT_EQ(content_of(folder / "u.txt"), "old");
+}
+
+}  // namespace
+}  // namespace twill::test
