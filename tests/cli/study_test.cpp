@@ -14,9 +14,10 @@ TEST_F(StudyCommand, ChecksEveryCaseAndAppendsToItsCsv) {
   for (const nlohmann::json& row : rows) {
     problems.insert(row.at("problem").get<std::string>());
     EXPECT_EQ(row.at("platform"), "two words");
-    EXPECT_DOUBLE_EQ(row.at("fom").get<double>(),
-                     row.at("flops").get<double>() / row.at("median_seconds").get<double>() / 1e9);
-    EXPECT_LT(row.at("error").get<double>(), 1e-12);
+    const double work = row.at(row.at("unit") == "GB/s" ? "memory_bytes" : "flops");
+    EXPECT_DOUBLE_EQ(row.at("fom").get<double>(), work / row.at("median_seconds").get<double>() / 1e9);
+    const bool stops_at_a_tolerance = row.at("algorithm") == "cg" || row.at("algorithm") == "jacobi";
+    EXPECT_LT(row.at("error").get<double>(), stops_at_a_tolerance ? 2e-6 : 1e-12);
   }
   EXPECT_THAT(problems,
               testing::IsSupersetOf({"multiply-broadcast-48", "multiply-panel-48", "multiply-square-48",
