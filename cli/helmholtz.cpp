@@ -135,7 +135,10 @@ ExitStatus run(const Console& console, const HelmholtzArguments& arguments) {
     formats::write_points(*arguments.output, *problem, u);
   }
   present(console, *problem, options, outcome);
-  if (report.converged() || (options.method == HelmholtzMethod::jacobi && !options.tolerance)) return done;
+  if (options.method == HelmholtzMethod::direct && report.residual > 1e-6) {
+    console.warn({text("the operator is nearly singular for this alpha, and the residual is ", report.residual)});
+  }
+  if (report.converged() || !options.tolerance) return done;
   console.error(text("the tolerance was not met: ", name(options.method), " ended by ", name(report.reason),
                      " at a residual of ", report.residual));
   return tolerance_not_met;

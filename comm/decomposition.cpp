@@ -64,7 +64,7 @@ Box block_on_grid(const std::vector<Index>& shape, const std::vector<int>& grid,
   return block;
 }
 
-constexpr const char* from_block_call = "Decomposition::from_block";
+constexpr const char* from_block_call = "DomainDecomposition::from_block";
 
 Box checked_block(int rank, const std::vector<Index>& shape, const std::vector<Index>& first,
                   const std::vector<Index>& count) {
@@ -111,7 +111,7 @@ void check_cover(const DecompositionState& state) {
 
 std::size_t checked_axis(const std::vector<Index>& shape, int axis) {
   if (axis < 0 || axis >= static_cast<int>(shape.size())) {
-    throw Error(text("Decomposition: the axes are 0 to ", shape.size() - 1, ", and there is no axis ", axis));
+    throw Error(text("DomainDecomposition: the axes are 0 to ", shape.size() - 1, ", and there is no axis ", axis));
   }
   return axis;
 }
@@ -126,43 +126,43 @@ std::vector<int> agree_on_grid(const char* call, const Communicator& communicato
 
 }  // namespace detail
 
-Decomposition::Decomposition(const Communicator& communicator, const std::vector<Index>& shape,
+DomainDecomposition::DomainDecomposition(const Communicator& communicator, const std::vector<Index>& shape,
                              const std::vector<int>& grid) {
   detail::DecompositionState state{
-      communicator, shape, detail::agree_on_grid("Decomposition", communicator, shape, grid), {}};
+      communicator, shape, detail::agree_on_grid("DomainDecomposition", communicator, shape, grid), {}};
   for (int rank = 0; rank < communicator.size(); ++rank) {
     state.blocks.push_back(detail::block_on_grid(shape, state.grid, rank));
   }
   state_ = std::make_shared<const detail::DecompositionState>(std::move(state));
 }
 
-Decomposition Decomposition::from_block(const Communicator& communicator, const std::vector<Index>& shape,
+DomainDecomposition DomainDecomposition::from_block(const Communicator& communicator, const std::vector<Index>& shape,
                                         const std::vector<Index>& first, const std::vector<Index>& count) {
   detail::agree_on_box(detail::from_block_call, communicator, shape, {});
   detail::Box own;
   detail::on_every_rank(communicator, [&] { own = detail::checked_block(communicator.rank(), shape, first, count); });
   detail::DecompositionState state{communicator, shape, {}, detail::all_gather_value(communicator, own)};
   detail::check_cover(state);
-  return Decomposition(std::make_shared<const detail::DecompositionState>(std::move(state)));
+  return DomainDecomposition(std::make_shared<const detail::DecompositionState>(std::move(state)));
 }
 
-const Communicator& Decomposition::communicator() const {
+const Communicator& DomainDecomposition::communicator() const {
   return state_->communicator;
 }
 
-const std::vector<Index>& Decomposition::shape() const {
+const std::vector<Index>& DomainDecomposition::shape() const {
   return state_->shape;
 }
 
-const std::vector<int>& Decomposition::grid() const {
+const std::vector<int>& DomainDecomposition::grid() const {
   return state_->grid;
 }
 
-Index Decomposition::first(int axis) const {
+Index DomainDecomposition::first(int axis) const {
   return state_->own().first[detail::checked_axis(shape(), axis)];
 }
 
-Index Decomposition::count(int axis) const {
+Index DomainDecomposition::count(int axis) const {
   return state_->own().count[detail::checked_axis(shape(), axis)];
 }
 

@@ -18,7 +18,7 @@ class HaloExchange {
 
  public:
   /// Collective. The fields show what will be exchanged, and are neither read nor kept.
-  HaloExchange(const Decomposition& decomposition, const HaloOptions& options, const Views&... fields)
+  HaloExchange(const DomainDecomposition& decomposition, const HaloOptions& options, const Views&... fields)
       : in_flight_(std::make_shared<std::tuple<Views...>>()),
         plan_(decomposition, options, {detail::halo_view(fields)...}, in_flight_) {}
 

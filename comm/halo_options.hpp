@@ -14,7 +14,7 @@ struct HaloOptions {
   /// Whether edges and corners are filled, as well as faces.
   bool corners = false;
   /// Who calls MPI, which must provide this level. With `serialized` a second thread does, from begin to finish, and
-  /// with `multiple` a thread for each neighbour.
+  /// with `multiple` a thread for each neighbour. Unless MPI provides `multiple`, make no call of your own then.
   ThreadLevel thread_level = ThreadLevel::single;
 };
 

@@ -27,7 +27,7 @@ void step(const Field& u, const Field& next, Index nx, Index ny, Index nz, bool 
 int main(int argc, char** argv) {
   const twill::Session session(argc, argv);
   const twill::Communicator world(MPI_COMM_WORLD);
-  const twill::Decomposition blocks(world, {n, n, n});
+  const twill::DomainDecomposition blocks(world, {n, n, n});
   const Index nx = blocks.count(0), ny = blocks.count(1), nz = blocks.count(2);
   const Points own({1, 1, 1}, {nx + 1, ny + 1, nz + 1});
 

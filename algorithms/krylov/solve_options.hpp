@@ -43,7 +43,7 @@ struct ColumnReport {
 };
 
 /// The same on every rank.
-struct [[nodiscard]] SolveReport {
+struct SolveReport {
   /// That of the first column that did not converge.
   StopReason reason = StopReason::converged;
   /// The largest of any column. NaN counts as largest.

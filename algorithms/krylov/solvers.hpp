@@ -10,20 +10,20 @@ namespace twill {
 
 /// Conjugate gradients, for a Hermitian operator and preconditioner that are positive or negative definite.
 template <class T>
-SolveReport cg(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Vector<const T>>& b,
+[[nodiscard]] SolveReport cg(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Vector<const T>>& b,
                const Vector<T>& x, const SolveOptions& options = {});
 
 template <class T>
-SolveReport cg(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Operator<T>>& preconditioner,
+[[nodiscard]] SolveReport cg(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Operator<T>>& preconditioner,
                const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x, const SolveOptions& options = {});
 
 /// BiCGSTAB, for any square operator. It preconditions from the right.
 template <class T>
-SolveReport bicgstab(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Vector<const T>>& b,
+[[nodiscard]] SolveReport bicgstab(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Vector<const T>>& b,
                      const Vector<T>& x, const SolveOptions& options = {});
 
 template <class T>
-SolveReport bicgstab(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Operator<T>>& preconditioner,
+[[nodiscard]] SolveReport bicgstab(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Operator<T>>& preconditioner,
                      const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x,
                      const SolveOptions& options = {});
 

@@ -60,7 +60,7 @@ struct ApplyOnRim {
   }
 };
 
-Decomposition blocks_of_tensor(const Communicator& communicator, const std::vector<Index>& shape,
+DomainDecomposition blocks_of_tensor(const Communicator& communicator, const std::vector<Index>& shape,
                                const std::vector<int>& grid) {
   const int places[] = {communicator.rank() / grid[1], communicator.rank() % grid[1]};
   std::vector<Index> first;
@@ -70,7 +70,7 @@ Decomposition blocks_of_tensor(const Communicator& communicator, const std::vect
     first.push_back(cuts[places[axis]]);
     count.push_back(cuts[places[axis] + 1] - first.back());
   }
-  return Decomposition::from_block(communicator, shape, first, count);
+  return DomainDecomposition::from_block(communicator, shape, first, count);
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ Helmholtz<T>::Helmholtz(const Communicator& communicator, const Rectangle& recta
     detail::require_memory(communicator, detail::text("each grid of ", detail::shape_text(shape), " points"),
                            static_cast<double>(domain.local_size()) * sizeof(T));
   }
-  const Decomposition blocks = detail::blocks_of_tensor(communicator, shape, ranks);
+  const DomainDecomposition blocks = detail::blocks_of_tensor(communicator, shape, ranks);
   state_ = std::make_shared<detail::HelmholtzState<T>>(
       detail::HelmholtzState<T>{stencil, ranks, domain, blocks, {blocks, ranks, 1, false}});
 }
@@ -119,6 +119,11 @@ double Helmholtz<T>::alpha() const {
 template <class T>
 const std::vector<int>& Helmholtz<T>::grid() const {
   return state_->grid;
+}
+
+template <class T>
+const DomainDecomposition& Helmholtz<T>::blocks() const {
+  return state_->blocks;
 }
 
 template <class T>

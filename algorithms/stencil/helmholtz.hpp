@@ -2,6 +2,7 @@
 
 #include <twill/algorithms/krylov/vector.hpp>
 #include <twill/algorithms/stencil/rectangle.hpp>
+#include <twill/comm/decomposition.hpp>
 
 namespace twill {
 
@@ -44,6 +45,9 @@ class Helmholtz {
   const Rectangle& rectangle() const;
   double alpha() const;
   const std::vector<int>& grid() const;
+
+  /// Which points this rank has. They lie in a vector in C order, without ghosts.
+  const DomainDecomposition& blocks() const;
 
   /// Distribution::tensor(communicator, {nx, ny}, grid()).
   const Distribution& domain() const;

@@ -1,4 +1,4 @@
-#include <twill/algorithms/krylov/detail/column_kernels.hpp>
+#include <twill/algorithms/krylov/arithmetic.hpp>
 #include <twill/algorithms/krylov/detail/vector_checks.hpp>
 #include <twill/algorithms/stencil/detail/methods.hpp>
 #include <twill/algorithms/stencil/detail/state.hpp>
@@ -49,7 +49,7 @@ void require_solver_memory(const Helmholtz<T>& problem, HelmholtzMethod method, 
   if (grids * nx * ny * sizeof(T) + sines <= unchecked_bytes) return;
   require_memory(problem.domain().communicator(),
                  text("the ", name(method), " method on ", problem.rectangle().nx, 'x', problem.rectangle().ny,
-                      " points", sines > 0 ? ", with a square matrix for each axis," : ""),
+                      " points", sines > 0 ? ", which unlike cg holds a square matrix for each axis," : ""),
                  grids * static_cast<double>(problem.domain().local_size()) * sizeof(T) + sines, sines);
 }
 
@@ -67,17 +67,18 @@ struct FirstNotFinite {
   }
 };
 
+/// Throws an Error on every rank if a point is not finite.
 template <class T>
-void require_finite_points(const char* name, const Vector<const T>& vector, const Rectangle& rectangle,
-                           bool boundary_only) {
-  if (std::isfinite(column_dots<T>({{vector, vector}})[0][0].real())) return;
+double checked_norm(const char* name, const Vector<const T>& vector, const Rectangle& rectangle, bool boundary_only) {
+  const double size = norm(vector);
+  if (std::isfinite(size)) return size;
   const Distribution& layout = vector.distribution();
   Index first = 0;
   Kokkos::parallel_reduce("twill::stencil::find_not_finite", RangePolicy(0, layout.local_size()),
                           FirstNotFinite<T>{vector.local().data(), layout.index_map(), rectangle, boundary_only},
                           Kokkos::Min<Index>(first));
   first = all_reduce_value(layout.communicator(), first, Reduction::min);
-  if (first >= layout.size()) return;
+  if (first >= layout.size()) return std::numeric_limits<T>::max();
   throw Error(text(helmholtz_call, ": ", name, " is NaN or infinite at point (", first / rectangle.ny, ", ",
                    first % rectangle.ny, "), counted from 0"));
 }
@@ -140,9 +141,8 @@ SolveReport HelmholtzSolver<T>::solve(const Vector<const T>& f, const Vector<T>&
     }
     detail::check_apart(call, "f", f, "u", u);
   });
-  detail::require_finite_points<T>("f", f, problem.rectangle(), false);
-  detail::require_finite_points<T>("u", u, problem.rectangle(), !state_->reads_guess);
-  const ColumnReport result = state_->steps(f, u);
+  const ColumnReport result = state_->steps({f, u, detail::checked_norm<T>("f", f, problem.rectangle(), false),
+                                             detail::checked_norm<T>("u", u, problem.rectangle(), !state_->reads_guess)});
   return {result.reason, result.iterations, result.residual, {result}};
 }
 

@@ -10,7 +10,7 @@ template <class T>
 struct HelmholtzSolverState;
 }
 
-/// Solves Δu − αu = f with given values on the boundary. It is a handle, and keeps its buffers for repeated use.
+/// Solves Δu − αu = f with given values on the boundary. It is a handle, and keeps its set-up for repeated use.
 template <class T>
 class HelmholtzSolver {
  public:
@@ -23,7 +23,7 @@ class HelmholtzSolver {
   ///
   /// Jacobi reports √Σr² / (nx·ny) for its last sweep, where r is each interior point's residual over the stencil's
   /// centre. The others report ‖f − A·u‖ over the interior, relative to its value for u = 0 there.
-  SolveReport solve(const Vector<const T>& f, const Vector<T>& u) const;
+  [[nodiscard]] SolveReport solve(const Vector<const T>& f, const Vector<T>& u) const;
 
  private:
   std::shared_ptr<detail::HelmholtzSolverState<T>> state_;
@@ -31,7 +31,7 @@ class HelmholtzSolver {
 
 /// Collective. One solve.
 template <class T>
-SolveReport solve(const Helmholtz<T>& problem, const detail::NotDeduced<Vector<const T>>& f, const Vector<T>& u,
+[[nodiscard]] SolveReport solve(const Helmholtz<T>& problem, const detail::NotDeduced<Vector<const T>>& f, const Vector<T>& u,
                   const HelmholtzOptions& options = {}) {
   return HelmholtzSolver<T>(problem, options).solve(f, u);
 }

@@ -3,7 +3,7 @@
 #include <array>
 #include <twill/comm/decomposition.hpp>
 
-// What a Decomposition is inside. Axes beyond its own have one point.
+// What a DomainDecomposition is inside. Axes beyond its own have one point.
 namespace twill::detail {
 
 inline constexpr int box_axes = 3;
@@ -28,7 +28,7 @@ struct DecompositionState {
 
   const Box& own() const { return blocks[communicator.rank()]; }
 
-  static const DecompositionState& of(const Decomposition& decomposition) { return *decomposition.state_; }
+  static const DecompositionState& of(const DomainDecomposition& decomposition) { return *decomposition.state_; }
 };
 
 /// Collective. Throws an Error on every rank unless all pass the same valid shape and grid. Returns that grid, or the

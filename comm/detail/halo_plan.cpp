@@ -92,7 +92,7 @@ struct MessagePlanner {
 
 }  // namespace
 
-HaloPlan::HaloPlan(const Decomposition& decomposition, const HaloPattern& pattern,
+HaloPlan::HaloPlan(const DomainDecomposition& decomposition, const HaloPattern& pattern,
                    const std::vector<FieldLayout>& fields, ThreadLevel thread_level, Lease fields_in_flight) {
   const DecompositionState& state = DecompositionState::of(decomposition);
   const Communicator& communicator = state.communicator;

@@ -29,7 +29,7 @@ class HaloPlan {
   static constexpr int first_field_slot = 2;
 
   /// Collective.
-  HaloPlan(const Decomposition& decomposition, const HaloPattern& pattern, const std::vector<FieldLayout>& fields,
+  HaloPlan(const DomainDecomposition& decomposition, const HaloPattern& pattern, const std::vector<FieldLayout>& fields,
            ThreadLevel thread_level, Lease fields_in_flight = nullptr);
 
   /// Of slot first_field_slot + field. Set it before begin().

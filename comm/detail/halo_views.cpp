@@ -15,7 +15,7 @@ std::string per_axis_text(const HaloView& field, const std::array<Index, 4>& val
   return shape_text(std::vector<Index>(values.begin(), values.begin() + field.axes));
 }
 
-HaloPattern agree_on_pattern(const Decomposition& decomposition, const HaloOptions& options, std::size_t fields) {
+HaloPattern agree_on_pattern(const DomainDecomposition& decomposition, const HaloOptions& options, std::size_t fields) {
   const std::size_t axes = decomposition.shape().size();
   const auto on_axis = [](const auto& values, std::size_t axis) {
     return values.size() == 1 ? values[0] : axis < values.size() ? values[axis] : decltype(values[0] + 0){};
@@ -44,7 +44,7 @@ HaloPattern agree_on_pattern(const Decomposition& decomposition, const HaloOptio
   return pattern;
 }
 
-void agree_on_field(const Decomposition& decomposition, const HaloPattern& pattern, const HaloView& field,
+void agree_on_field(const DomainDecomposition& decomposition, const HaloPattern& pattern, const HaloView& field,
                     std::size_t number) {
   const Communicator& communicator = decomposition.communicator();
   const int axes = static_cast<int>(decomposition.shape().size());
@@ -86,7 +86,7 @@ void add_layouts(std::vector<FieldLayout>& layouts, const HaloView& field, int s
 
 }  // namespace
 
-ViewHalo::ViewHalo(const Decomposition& decomposition, const HaloOptions& options, std::vector<HaloView> fields,
+ViewHalo::ViewHalo(const DomainDecomposition& decomposition, const HaloOptions& options, std::vector<HaloView> fields,
                    Lease fields_in_flight)
     : communicator_(decomposition.communicator()), planned_(std::move(fields)) {
   const HaloPattern pattern = agree_on_pattern(decomposition, options, planned_.size());

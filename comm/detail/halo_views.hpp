@@ -52,7 +52,7 @@ class HaloPlan;
 class ViewHalo {
  public:
   /// `fields_in_flight` outlives an exchange that is dropped before it finishes.
-  ViewHalo(const Decomposition& decomposition, const HaloOptions& options, std::vector<HaloView> fields,
+  ViewHalo(const DomainDecomposition& decomposition, const HaloOptions& options, std::vector<HaloView> fields,
            Lease fields_in_flight);
   ~ViewHalo();
   ViewHalo(ViewHalo&& other) noexcept;

@@ -4,6 +4,7 @@
 #include <twill/comm/detail/operation.hpp>
 #include <twill/comm/detail/state.hpp>
 #include <twill/comm/traffic.hpp>
+#include <twill/core/detail/machine.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/core/error.hpp>
 
@@ -22,7 +23,7 @@ NeighbourMessages::NeighbourMessages(const Communicator& communicator, std::vect
                                      ThreadLevel thread_level, std::vector<Lease> memory)
     : communicator_(communicator.split(0, communicator.rank())),
       neighbours_(std::move(neighbours)),
-      memory_(std::move(memory)) {
+      memory_(std::move(memory)), takes_turns_(twill::thread_level() == ThreadLevel::serialized) {
   for (Neighbour& neighbour : neighbours_) {
     neighbour.requests.assign(neighbour.receives.size() + neighbour.sends.size(), MPI_REQUEST_NULL);
   }
@@ -31,7 +32,7 @@ NeighbourMessages::NeighbourMessages(const Communicator& communicator, std::vect
     if (empty()) return;
     const std::size_t each = thread_level == ThreadLevel::multiple ? 1 : neighbours_.size();
     couriers_ = std::make_unique<Couriers>(
-        static_cast<int>(neighbours_.size() / each), [this, each](int i) { post(i * each, (i + 1) * each); },
+        static_cast<int>(neighbours_.size() / each), [this, each](int i) { select_gpu_in_this_thread(); post(i * each, (i + 1) * each); },
         [this, each](int i) { return have_arrived(i * each, (i + 1) * each); });
   });
 }
@@ -52,7 +53,13 @@ NeighbourMessages::~NeighbourMessages() {
   static_cast<void>(start(rest));
 }
 
+std::unique_lock<std::mutex> NeighbourMessages::turn_at_mpi() const {
+  static std::mutex among_all_plans;
+  return takes_turns_ ? std::unique_lock(among_all_plans) : std::unique_lock<std::mutex>();
+}
+
 void NeighbourMessages::post(std::size_t first, std::size_t end) {
+  const auto turn = turn_at_mpi();
   for (std::size_t i = first; i < end; ++i) {
     Neighbour& neighbour = neighbours_[i];
     MPI_Request* request = neighbour.requests.data();
@@ -73,6 +80,7 @@ void NeighbourMessages::post(std::size_t first, std::size_t end) {
 }
 
 bool NeighbourMessages::have_arrived(std::size_t first, std::size_t end) {
+  const auto turn = turn_at_mpi();
   for (std::size_t i = first; i < end; ++i) {
     std::vector<MPI_Request>& requests = neighbours_[i].requests;
     int done = 0;
@@ -91,7 +99,10 @@ void NeighbourMessages::begin(const Bases& bases) {
 bool NeighbourMessages::test() {
   if (couriers_) return couriers_->are_back();
   // A neighbour may be waiting for a ring that passes through this rank.
-  advance_all(CommunicatorAccess::family(communicator_));
+  if (Family& family = CommunicatorAccess::family(communicator_); !family.active.empty()) {
+    const auto turn = turn_at_mpi();
+    advance_all(family);
+  }
   return have_arrived(0, neighbours_.size());
 }
 

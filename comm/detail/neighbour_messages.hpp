@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <twill/comm/communicator.hpp>
 #include <twill/comm/session.hpp>
 #include <twill/core/detail/box_copies.hpp>
@@ -47,6 +48,9 @@ class NeighbourMessages {
   void finish();
 
  private:
+  /// Under MPI_THREAD_SERIALIZED, the threads of plans that are under way together must not call MPI at once.
+  std::unique_lock<std::mutex> turn_at_mpi() const;
+
   /// Each takes the neighbours from `first` up to `end`.
   void post(std::size_t first, std::size_t end);
   bool have_arrived(std::size_t first, std::size_t end);
@@ -55,6 +59,7 @@ class NeighbourMessages {
   Communicator communicator_;
   std::vector<Neighbour> neighbours_;
   std::vector<Lease> memory_;
+  bool takes_turns_;
   Bases bases_;
   std::unique_ptr<Couriers> couriers_;
 };

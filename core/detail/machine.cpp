@@ -67,6 +67,10 @@ std::string gpu_address() {
   return address.data();
 }
 
+void select_gpu_in_this_thread() {
+  cudaSetDevice(Kokkos::Cuda().cuda_device());
+}
+
 #else
 
 int gpu_count() {
@@ -78,6 +82,7 @@ std::string gpu_name() {
 std::string gpu_address() {
   return {};
 }
+void select_gpu_in_this_thread() {}
 
 #endif
 

@@ -24,6 +24,9 @@ int gpu_count();
 std::string gpu_name();
 std::string gpu_address();
 
+/// A new thread starts on the first GPU, whichever Kokkos uses.
+void select_gpu_in_this_thread();
+
 /// "OpenMP", "Cuda", "Serial" or "OpenMP (gpu-shape)".
 std::string backend_name();
 std::string kokkos_version();

@@ -15,7 +15,7 @@ constexpr int exchanges_per_run = 100;
 /// A block of a periodic field with one layer of ghosts, in C order. Edges and corners hold 0, as the faces' ghosts do
 /// before an exchange.
 template <class T>
-std::vector<T> periodic_block(const Decomposition& blocks, bool with_faces) {
+std::vector<T> periodic_block(const DomainDecomposition& blocks, bool with_faces) {
   const int axes = static_cast<int>(blocks.shape().size());
   Index size = 1;
   for (int axis = 0; axis < axes; ++axis) size *= blocks.count(axis) + 2;
@@ -38,7 +38,7 @@ std::vector<T> periodic_block(const Decomposition& blocks, bool with_faces) {
 
 /// `memory` is what `exchange` works on.
 template <class T>
-Contender halo_contender(const char* application, const Decomposition& blocks, T* memory, detail::Place place,
+Contender halo_contender(const char* application, const DomainDecomposition& blocks, T* memory, detail::Place place,
                          const std::function<void()>& exchange) {
   const auto run = [=] {
     return time_together(blocks.communicator(), [&] {
@@ -56,7 +56,7 @@ Contender halo_contender(const char* application, const Decomposition& blocks, T
 }
 
 template <class View, class... Extents>
-Problem halo_problem(const Decomposition& blocks, Extents... counts) {
+Problem halo_problem(const DomainDecomposition& blocks, Extents... counts) {
   using T = typename View::value_type;
   const Communicator& ranks = blocks.communicator();
   const double bytes = (static_cast<double>(counts + 2) * ... * sizeof(T));
@@ -94,12 +94,12 @@ std::vector<Case> halo_cases(const StudyOptions& options) {
   const Index side = std::lround(std::cbrt(static_cast<double>(n * n)));
   return {in_precision(options, detail::text("halo-2d-", n),
                        [n](auto zero, const Communicator& ranks) {
-                         const Decomposition blocks(ranks, {n, n});
+                         const DomainDecomposition blocks(ranks, {n, n});
                          return halo_problem<Kokkos::View<decltype(zero)**, Kokkos::LayoutRight, MemorySpace>>(
                              blocks, blocks.count(0), blocks.count(1));
                        }),
           in_precision(options, detail::text("halo-3d-", side), [side](auto zero, const Communicator& ranks) {
-            const Decomposition blocks(ranks, {side, side, side});
+            const DomainDecomposition blocks(ranks, {side, side, side});
             return halo_problem<Kokkos::View<decltype(zero)***, Kokkos::LayoutRight, MemorySpace>>(
                 blocks, blocks.count(0), blocks.count(1), blocks.count(2));
           })};

@@ -18,7 +18,7 @@ void for_face_points(const Face face, const Body& body) {
 }  // namespace
 
 template <class T>
-PlainHalo<T>::PlainHalo(const Decomposition& blocks) : ranks_(blocks.communicator().handle()) {
+PlainHalo<T>::PlainHalo(const DomainDecomposition& blocks) : ranks_(blocks.communicator().handle()) {
   const int axes = static_cast<int>(blocks.shape().size());
   std::vector<Index> strides(axes, 1);
   std::vector<int> rank_strides(axes, 1);

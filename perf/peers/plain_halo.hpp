@@ -11,7 +11,7 @@ template <class T>
 class PlainHalo {
  public:
   /// Collective. The decomposition has a grid, 2 or 3 axes, and no empty block.
-  explicit PlainHalo(const Decomposition& blocks);
+  explicit PlainHalo(const DomainDecomposition& blocks);
 
   void exchange(T* field);
 

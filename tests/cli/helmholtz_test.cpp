@@ -46,6 +46,7 @@ TEST_F(HelmholtzCommand, ReadsFAndWritesUInTheSameShape) {
 TEST_F(HelmholtzCommand, AToleranceThatIsNotMetGivesStatusThree) {
   EXPECT_EQ(answer("--size 20x20 --alpha 1 --sweeps 5 --tolerance 1e-12 -o u.npy", 3)["converged"], false);
   EXPECT_TRUE(std::filesystem::exists(folder / "u.npy"));
+  EXPECT_EQ(answer("--size 20x20 --alpha 1 --sweeps 2 --method cg")["converged"], false) << "none was asked for";
   EXPECT_THAT(twill("helmholtz --size 8x8 --alpha 1 --method jacobi --tolerance 1e-5").out, HasSubstr("\nsweeps "));
 }
 

@@ -14,7 +14,7 @@ class HaloField {
   static constexpr int view_axes = static_cast<int>(View::rank);
 
  public:
-  HaloField(const Decomposition& blocks, const HaloOptions& options, int seed, Index components = 1)
+  HaloField(const DomainDecomposition& blocks, const HaloOptions& options, int seed, Index components = 1)
       : blocks_(blocks), options_(options), seed_(seed) {
     const int axes = static_cast<int>(blocks.shape().size());
     if (options.width.size() == 1) options_.width.assign(axes, options.width[0]);
@@ -81,7 +81,7 @@ class HaloField {
     return values;
   }
 
-  Decomposition blocks_;
+  DomainDecomposition blocks_;
   HaloOptions options_;
   int seed_;
   std::array<Index, 4> extents_{1, 1, 1, 1};
@@ -97,7 +97,7 @@ using StridedField = HaloField<Kokkos::View<Data, Kokkos::LayoutStride, MemorySp
 
 /// One plan for all the fields, used both ways.
 template <class... Fields>
-void expect_serial_fill(const Decomposition& blocks, const HaloOptions& options, const Fields&... fields) {
+void expect_serial_fill(const DomainDecomposition& blocks, const HaloOptions& options, const Fields&... fields) {
   const auto expect_filled_and_reset = [](const auto& field) {
     EXPECT_TRUE(field.is_filled());
     field.reset();

@@ -12,14 +12,14 @@ namespace {
 
 using testing::ElementsAre;
 
-void expect_serial_fill_in_2d(const Decomposition& blocks, const HaloOptions& options) {
+void expect_serial_fill_in_2d(const DomainDecomposition& blocks, const HaloOptions& options) {
   expect_serial_fill(blocks, options, RightField<double**>(blocks, options, 1), LeftField<float**>(blocks, options, 2));
 }
 
 TEST(Halo, PeriodicLineWrapsOnOneRankAndOnTwo) {
   const Communicator all = world();
   const Communicator ranks = all.split(all.rank() / 2);
-  const Decomposition blocks(ranks, {4});
+  const DomainDecomposition blocks(ranks, {4});
   const List<int> line = to_device<int>(ranks.size() == 1   ? std::vector{-1, 0, 1, 2, 3, -1}
                                         : ranks.rank() == 0 ? std::vector{-1, 0, 1, -1}
                                                             : std::vector{-1, 2, 3, -1});
@@ -43,7 +43,7 @@ TEST(Halo, TinyBlocksWideHalosAndOpenEndsOnEveryGrid) {
 }
 
 /// Cuts the box in two at a random place, again and again, so that the blocks form no grid. Some are empty.
-Decomposition random_bisection(const Communicator& ranks, const std::vector<Index>& shape, Dice& dice) {
+DomainDecomposition random_bisection(const Communicator& ranks, const std::vector<Index>& shape, Dice& dice) {
   using Block = std::pair<std::vector<Index>, std::vector<Index>>;
   std::vector<Block> blocks{{std::vector<Index>(shape.size(), 0), shape}};
   while (static_cast<int>(blocks.size()) < ranks.size()) {
@@ -55,7 +55,7 @@ Decomposition random_bisection(const Communicator& ranks, const std::vector<Inde
     rest.second[axis] -= cut.second[axis];
     blocks.insert(blocks.begin() + dice.between(0, static_cast<Index>(blocks.size())), rest);
   }
-  return Decomposition::from_block(ranks, shape, blocks[ranks.rank()].first, blocks[ranks.rank()].second);
+  return DomainDecomposition::from_block(ranks, shape, blocks[ranks.rank()].first, blocks[ranks.rank()].second);
 }
 
 TEST(Halo, RandomShapesWidthsAndDecompositionsMatchASerialFill) {
@@ -71,7 +71,7 @@ TEST(Halo, RandomShapesWidthsAndDecompositionsMatchASerialFill) {
       options.width.push_back(dice.one_of<Index>({0, 1, 1, 2, 3, axes == 3 ? 4 : 23}));
       options.periodic.push_back(dice.coin());
     }
-    const Decomposition blocks = dice.coin() ? Decomposition(ranks, shape) : random_bisection(ranks, shape, dice);
+    const DomainDecomposition blocks = dice.coin() ? DomainDecomposition(ranks, shape) : random_bisection(ranks, shape, dice);
     if (axes == 1) {
       expect_serial_fill(blocks, options, LeftField<std::int8_t*>(blocks, options, 1),
                          StridedField<double**>(blocks, options, 2, 2));
@@ -92,7 +92,7 @@ TEST(Halo, LongRowsAndSplitMessagesArrive) {
   for (const std::size_t limit : {std::size_t{1} << 30U, std::size_t{1000}}) {
     detail::CommunicatorAccess::family(ranks).message_limit = limit;
     const HaloOptions options{{1, 2}, {true}, true};
-    const Decomposition slices(ranks, {Index{2} * ranks.size(), 5000}, {ranks.size(), 1});
+    const DomainDecomposition slices(ranks, {Index{2} * ranks.size(), 5000}, {ranks.size(), 1});
     expect_serial_fill(slices, options, RightField<double**>(slices, options, 1),
                        StridedField<double**>(slices, options, 2));
     expect_serial_fill_in_2d({ranks, {5000, Index{2} * ranks.size()}, {1, ranks.size()}}, {{1}, {true}});
@@ -101,7 +101,7 @@ TEST(Halo, LongRowsAndSplitMessagesArrive) {
 
 TEST(Halo, AnExchangeAllocatesNothingAndSendsOneMessageToEachNeighbour) {
   const Communicator ranks = world();
-  const Decomposition slices(ranks, {Index{3} * ranks.size(), 5}, {ranks.size(), 1});
+  const DomainDecomposition slices(ranks, {Index{3} * ranks.size(), 5}, {ranks.size(), 1});
   const HaloOptions options{{2}};
   const RightField<double**> planned(slices, options, 1);
   const RightField<double**> u(slices, options, 2);
@@ -124,7 +124,7 @@ TEST(Halo, AnExchangeAllocatesNothingAndSendsOneMessageToEachNeighbour) {
 
 TEST(Halo, PlansOverlapEachOtherAndARing) {
   const Communicator ranks = world();
-  const Decomposition blocks(ranks, {30, 600});
+  const DomainDecomposition blocks(ranks, {30, 600});
   const HaloOptions options{{2}, {true}, true};
   const RightField<double**> u(blocks, options, 1);
   const RightField<double**> v(blocks, options, 2);
@@ -146,7 +146,7 @@ TEST(Halo, PlansOverlapEachOtherAndARing) {
 
 TEST(Halo, ARankThatDropsItsExchangeLeavesNobodyWaiting) {
   const Communicator ranks = world();
-  const Decomposition blocks(ranks, {40, 900}, {ranks.size(), 1});
+  const DomainDecomposition blocks(ranks, {40, 900}, {ranks.size(), 1});
   const HaloOptions options{{3}, {true}};
   const RightField<double**> u(blocks, options, 1);
   {
@@ -159,13 +159,13 @@ TEST(Halo, ARankThatDropsItsExchangeLeavesNobodyWaiting) {
   EXPECT_TRUE(ranks.rank() == 0 || u.is_filled());
 }
 
-TEST(Decomposition, ChoosesSmallCutsAndEvenBlocks) {
+TEST(DomainDecomposition, ChoosesSmallCutsAndEvenBlocks) {
   const Communicator ranks = world();
   const int p = ranks.size();
-  EXPECT_THAT(Decomposition(ranks, {3, 1000}).grid(), ElementsAre(1, p));
+  EXPECT_THAT(DomainDecomposition(ranks, {3, 1000}).grid(), ElementsAre(1, p));
   const int side = p == 4 || p == 6 || p == 8 ? 2 : p == 9 ? 3 : 1;
-  EXPECT_THAT(Decomposition(ranks, {50, 50}).grid(), ElementsAre(p / side, side));
-  const Decomposition line(ranks, {Index{5} * p - 1});
+  EXPECT_THAT(DomainDecomposition(ranks, {50, 50}).grid(), ElementsAre(p / side, side));
+  const DomainDecomposition line(ranks, {Index{5} * p - 1});
   EXPECT_EQ(line.first(0), 5 * ranks.rank());
   EXPECT_EQ(line.count(0), ranks.rank() == p - 1 ? 4 : 5);
 }
@@ -174,25 +174,25 @@ TEST(Halo, BadInputIsAnErrorOnEveryRank) {
   const Communicator ranks = world();
   const Index p = ranks.size();
   const Index rank = ranks.rank();
-  EXPECT_ERROR(Decomposition(ranks, {2, 2, 2, 2}), "1, 2 or 3 axes, and has 4");
-  EXPECT_ERROR(Decomposition(ranks, {5, -1}), "must be 0 or more");
-  EXPECT_ERROR(Decomposition(ranks, {5, 5}, {2, ranks.size()}), "ranks, and there");
-  EXPECT_ERROR(Decomposition::from_block(ranks, {2 * p}, {2 * rank}, {1}), "the blocks cover");
-  EXPECT_ERROR(Decomposition::from_block(ranks, {2 * p}, {2 * rank + 1}, {2}), "do not lie within");
+  EXPECT_ERROR(DomainDecomposition(ranks, {2, 2, 2, 2}), "1, 2 or 3 axes, and has 4");
+  EXPECT_ERROR(DomainDecomposition(ranks, {5, -1}), "must be 0 or more");
+  EXPECT_ERROR(DomainDecomposition(ranks, {5, 5}, {2, ranks.size()}), "ranks, and there");
+  EXPECT_ERROR(DomainDecomposition::from_block(ranks, {2 * p}, {2 * rank}, {1}), "the blocks cover");
+  EXPECT_ERROR(DomainDecomposition::from_block(ranks, {2 * p}, {2 * rank + 1}, {2}), "do not lie within");
 
-  const Decomposition line(ranks, {2 * p});
+  const DomainDecomposition line(ranks, {2 * p});
   const List<double> field("field", 4);
   EXPECT_ERROR(static_cast<void>(line.count(1)), "no axis 1");
   EXPECT_ERROR(HaloExchange(line, {{-1}}, field), "a width of -1");
   EXPECT_ERROR(HaloExchange(line, {{1}, {true, true}}, field), "`periodic` has 2 values");
   EXPECT_ERROR(HaloExchange(line, {}, field, List<double>("short", rank == p - 1 ? 2 : 4)),
                "field 2 is 2, but the block with its ghosts is 4");
-  EXPECT_ERROR(HaloExchange(Decomposition(ranks, {9, 9}), {}, field), "has 1 axes, but the decomposition has 2");
+  EXPECT_ERROR(HaloExchange(DomainDecomposition(ranks, {9, 9}), {}, field), "has 1 axes, but the decomposition has 2");
   if (p == 1) {
     EXPECT_ERROR(HaloExchange(line, {}, field).begin(List<double>("long", 5)), "but the plan is for 4");
     return;
   }
-  EXPECT_ERROR(Decomposition::from_block(ranks, {2 * p}, {rank}, {2}), "ranks 0 and 1 overlap");
+  EXPECT_ERROR(DomainDecomposition::from_block(ranks, {2 * p}, {rank}, {2}), "ranks 0 and 1 overlap");
   EXPECT_ERROR(HaloExchange(line, {{1}, {rank == 0}}, field), "disagree on the periodicity of axis 0");
 }
 

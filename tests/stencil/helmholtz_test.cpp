@@ -9,6 +9,10 @@ TEST(Helmholtz, AppliesTheStencilInsideAndKeepsTheBoundary) {
   for (const Grid& grid : all_grids(world())) {
     for (const Rectangle& points : {Rectangle{3, 3}, Rectangle{4, 19, 0, 1, 2, 5}, Rectangle{23, 10}}) {
       const Helmholtz<double> a(grid.communicator(), points, 0.7, {grid.rows(), grid.columns()});
+      const DomainDecomposition& blocks = a.blocks();
+      EXPECT_EQ(blocks.count(0) * blocks.count(1), a.domain().local_size());
+      EXPECT_TRUE(a.domain().local_size() == 0 ||
+                  a.domain().index_map().to_global(0) == blocks.first(0) * points.ny + blocks.first(1));
       const PointValues x = random_points<double>(points, 1);
       const PointValues product = SerialHelmholtz{points, 0.7}.times(x);
       const Vector<double> xs = vector_of<double>(a.domain(), 2, [&](Index i, Index j) { return x[i] * (1.0 + j); });

@@ -47,8 +47,19 @@ TEST(Jacobi, HasTheIterateAndResidualOfPlainSweeps) {
 }
 
 TEST(Jacobi, SweepsALargeBlockInPiecesWhileItPolls) {
-  if (detail::imitates_gpu) GTEST_SKIP() << "a GPU takes its block whole";
-  expect_plain_sweeps(Helmholtz<double>(world(), {2200, 300}, 1), jacobi_sweeps(11, 0.9, Threading::funneled));
+  const Rectangle points = detail::imitates_gpu ? Rectangle{450, 9} : Rectangle{4200, 300};
+  expect_plain_sweeps(Helmholtz<double>(world(), points, 1), jacobi_sweeps(11, 0.9, Threading::funneled));
+}
+
+TEST(Jacobi, ItsResidualScalesWithTinyAndHugeData) {
+  const Helmholtz<float> problem(world(), {7, 11}, 1);
+  const auto residual_for = [&](float size) {
+    const PointValues f = random_points<float>(problem.rectangle(), 1, size);
+    const Vector<float> source = vector_of<float>(problem.domain(), 1, entries_of(f));
+    return solve(problem, source, Vector<float>(problem.domain()), jacobi_sweeps(5)).residual / size;
+  };
+  EXPECT_DOUBLE_EQ(residual_for(0x1p-90F), residual_for(1));
+  EXPECT_DOUBLE_EQ(residual_for(0x1p100F), residual_for(1));
 }
 
 struct Bubble {

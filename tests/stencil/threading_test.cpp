@@ -1,3 +1,4 @@
+#include <atomic>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -9,6 +10,8 @@ namespace {
 
 std::mutex senders_mutex;
 std::set<std::thread::id> sending_threads;
+std::atomic<int> threads_polling{0};
+std::atomic<bool> polls_overlapped{false};
 std::optional<int> claimed_thread_level;
 /// Sends (s), polls (p) and Jacobi's kernels (k) of the main thread.
 std::string main_thread_events;
@@ -43,7 +46,11 @@ extern "C" int MPI_Isend(const void* data, int count, MPI_Datatype type, int to,
 
 extern "C" int MPI_Testall(int count, MPI_Request* requests, int* done, MPI_Status* statuses) {
   note_event('p');
-  return PMPI_Testall(count, requests, done, statuses);
+  if (++threads_polling > 1) polls_overlapped = true;
+  std::this_thread::yield();
+  const int status = PMPI_Testall(count, requests, done, statuses);
+  --threads_polling;
+  return status;
 }
 
 namespace twill::test {
@@ -92,8 +99,29 @@ TEST(Threading, AStyleThatMpiDoesNotProvideIsRefusedByName) {
   claimed_thread_level.reset();
 }
 
+TEST(Threading, SerializedPlansThatAreUnderWayTogetherTakeTurns) {
+  const DomainDecomposition blocks(world(), {20, 700});
+  const HaloOptions options{{1}, {true}, true, ThreadLevel::serialized};
+  const RightField<double**> u(blocks, options, 1);
+  const RightField<double**> v(blocks, options, 2);
+  claimed_thread_level = MPI_THREAD_SERIALIZED;
+  HaloExchange of_u(blocks, options, u.view);
+  HaloExchange of_v(blocks, options, v.view);
+  claimed_thread_level.reset();
+  polls_overlapped = false;
+  for (int round = 0; round < 20; ++round) {
+    of_u.begin(u.view);
+    of_v.begin(v.view);
+    of_u.finish();
+    of_v.finish();
+  }
+  EXPECT_FALSE(polls_overlapped);
+  EXPECT_TRUE(u.is_filled());
+  EXPECT_TRUE(v.is_filled());
+}
+
 TEST(Threading, HelperThreadsFillAUsersHalo) {
-  const Decomposition blocks(world(), {20, 700});
+  const DomainDecomposition blocks(world(), {20, 700});
   for (const ThreadLevel level : {ThreadLevel::serialized, ThreadLevel::multiple}) {
     const HaloOptions options{{1, 2}, {true}, true, level};
     expect_serial_fill(blocks, options, RightField<double**>(blocks, options, 1));

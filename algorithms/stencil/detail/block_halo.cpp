@@ -27,7 +27,7 @@ FieldLayout field_with_ghosts_apart(const GhostLayout& layout, Index entry_bytes
 }  // namespace
 
 template <class T>
-BlockHalo<T>::BlockHalo(const Decomposition& blocks, const std::vector<int>& grid, Index depth, bool corners,
+BlockHalo<T>::BlockHalo(const DomainDecomposition& blocks, const std::vector<int>& grid, Index depth, bool corners,
                         ThreadLevel thread_level)
     : layout_{blocks.count(0), blocks.count(1), grid[0] > 1 ? smaller(depth, blocks.shape()[0]) : 0,
               grid[1] > 1 ? smaller(depth, blocks.shape()[1]) : 0} {

@@ -14,7 +14,7 @@ struct Patch {
 };
 
 /// Where a rank's block lies in the rectangle.
-inline Patch own_patch(const Decomposition& blocks) {
+inline Patch own_patch(const DomainDecomposition& blocks) {
   return {blocks.first(0), blocks.count(0), blocks.first(1), blocks.count(1)};
 }
 
@@ -52,7 +52,7 @@ template <class T>
 class BlockHalo {
  public:
   /// Collective. An axis with one rank gets no ghosts.
-  BlockHalo(const Decomposition& blocks, const std::vector<int>& grid, Index depth, bool corners,
+  BlockHalo(const DomainDecomposition& blocks, const std::vector<int>& grid, Index depth, bool corners,
             ThreadLevel thread_level = ThreadLevel::single);
 
   /// The result's ghosts are valid after finish().

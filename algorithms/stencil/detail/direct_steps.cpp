@@ -70,9 +70,9 @@ struct FastDiagonalization {
   Vector<T> modes{transform.domain()};
   Kokkos::View<const double*, MemorySpace> eigenvalues = axis_eigenvalues(HelmholtzState<T>::of(system.a).stencil);
 
-  ColumnReport operator()(const Vector<const T>& f, const Vector<T>& u) const {
+  ColumnReport operator()(const HelmholtzData<T>& data) const {
     const auto transform_in_place = [&] { KroneckerState<T>::of(transform).apply(1, modes.local(), 0, modes.local()); };
-    system.take(f, u);
+    system.take(data.f, data.u);
     redistribute(system.b, modes);
     transform_in_place();
     Kokkos::parallel_for(
@@ -80,7 +80,7 @@ struct FastDiagonalization {
         DivideModes<T>{modes.local().data(), transform.domain().index_map(), system.a.rectangle(), eigenvalues.data()});
     transform_in_place();
     redistribute(modes, system.x);
-    system.give_solution(u);
+    system.give_solution(data.u);
 
     const double b_norm = norm(system.b);
     system.a.apply(-1, system.x, 1, system.b);

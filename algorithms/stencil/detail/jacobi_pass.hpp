@@ -19,6 +19,8 @@ struct JacobiPass {
   T y_ratio;
   T f_ratio;
   T omega;
+  /// Residuals are multiplied by it before they are squared, which would halve their range.
+  T residual_scale;
 };
 
 /// Writes a patch of the block, which reads only points within `sweeps` of it. Returns the sum of the squared residuals

@@ -1,3 +1,4 @@
+#include <twill/algorithms/krylov/detail/column_kernels.hpp>
 #include <twill/algorithms/stencil/detail/jacobi_pass.hpp>
 #include <twill/algorithms/stencil/detail/methods.hpp>
 #include <twill/algorithms/stencil/detail/state.hpp>
@@ -36,18 +37,20 @@ class Jacobi {
         u_halo_(state_.blocks, state_.grid, depth_, true, thread_level_for(options.threading)),
         f_halo_(state_.blocks, state_.grid, depth_, true) {}
 
-  ColumnReport solve(const Vector<const T>& f, const Vector<T>& u) {
+  ColumnReport solve(const HelmholtzData<T>& data) {
+    const Vector<T>& u = data.u;
     const FivePoints& stencil = state_.stencil;
+    const double scale = scale_towards_one<T>(std::max(data.u_norm, data.f_norm / std::abs(stencil.centre)));
     const Patch own = own_patch(state_.blocks);
     JacobiPass<T> pass{{},
-                       f_halo_.begin(f.local().data()),
+                       f_halo_.begin(data.f.local().data()),
                        nullptr,
                        {-own.first_row, stencil.rectangle.nx, -own.first_column, stencil.rectangle.ny},
                        0,
                        static_cast<T>(stencil.x_weight / stencil.centre),
                        static_cast<T>(stencil.y_weight / stencil.centre),
                        static_cast<T>(-1 / stencil.centre),
-                       static_cast<T>(options_.omega)};
+                       static_cast<T>(options_.omega), static_cast<T>(scale)};
     f_halo_.finish();
 
     const Index limit = options_.max_iterations.value_or(options_.tolerance ? largest_size : 1000);
@@ -64,7 +67,7 @@ class Jacobi {
       sum_over_ranks(problem_.domain().communicator(), &squares, 1, Place::host);
 
       report.iterations += pass.sweeps;
-      report.residual = std::sqrt(squares) / static_cast<double>(problem_.domain().size());
+      report.residual = std::sqrt(squares) / scale / static_cast<double>(problem_.domain().size());
       if (options_.progress) options_.progress({report.iterations, report.residual});
       if (!std::isfinite(report.residual)) report.reason = StopReason::not_finite;
       if (options_.tolerance && watch.has_stalled(report.iterations, report.residual)) {
@@ -99,10 +102,9 @@ class Jacobi {
     const Patch core = core_of(pass);
     const Index end_row = core.first_row + core.rows;
     const Index end_column = core.first_column + core.columns;
-    // A long message moves only when MPI is called, unless another thread does that.
-    const Index pieces = options_.threading == Threading::funneled && !gpu_shaped
-                             ? std::clamp<Index>(core.rows / (Tiles::stencil_rows * worker_threads()), 1, 4)
-                             : 1;
+    // A long message moves only when MPI is called, unless another thread does that. Each piece costs a margin.
+    const Index least_rows = on_gpu ? 2048 : 8 * pass.sweeps * worker_threads();
+    const Index pieces = options_.threading == Threading::funneled ? std::clamp<Index>(core.rows / least_rows, 1, 4) : 1;
     double squares = 0;
     for (Index first = core.first_row, height = divide_up(core.rows, pieces); first < end_row; first += height) {
       u_halo_.poll();
@@ -130,10 +132,9 @@ class Jacobi {
 
 template <class T>
 HelmholtzSteps<T> jacobi_steps(const Helmholtz<T>& problem, const HelmholtzOptions& options) {
-  return [jacobi = std::make_shared<Jacobi<T>>(problem, options), ranks = problem.domain().communicator()](
-             const Vector<const T>& f, const Vector<T>& u) {
+  return [jacobi = std::make_shared<Jacobi<T>>(problem, options), ranks = problem.domain().communicator()](const HelmholtzData<T>& data) {
     ColumnReport report;
-    or_end_job(ranks, [&] { report = jacobi->solve(f, u); });
+    or_end_job(ranks, [&] { report = jacobi->solve(data); });
     return report;
   };
 }

@@ -72,7 +72,8 @@ struct JacobiTile {
             value, Values::load(north) + Values::load(wave.u(sweep, 2) + j),
             Values::load(centre - 1) + Values::load(centre + 1), Values::load(wave.source(sweep, 0) + j));
         value -= residual * Values::load(wave.omegas() + j);
-        if (sweep == wave.sweeps) (Values::load(wave.squares() + j) + residual * residual).store(wave.squares() + j);
+        const Values scaled = residual * pass.residual_scale;
+        if (sweep == wave.sweeps) (Values::load(wave.squares() + j) + scaled * scaled).store(wave.squares() + j);
       }
       value.store(north);
       if (sweep == wave.sweeps && wave.columns.holds(column)) *result_at(wave.front - sweep, column) = *north;
@@ -151,6 +152,7 @@ struct JacobiTile {
     T* const omegas = wave.omegas();
     const Index to_squares = wave.squares() - omegas;
     const std::uintptr_t ahead = upcoming(sweep - 1);
+    const T scale = pass.residual_scale;
     const Ratios ratios{pass.x_ratio, pass.y_ratio};
     for (Index j = 0, count = wave.count; j < count; j += width) {
       prefetch(ahead + j * sizeof(T));
@@ -165,7 +167,7 @@ struct JacobiTile {
             here[i], north + south, straddling<width - 1>(before[i], here[i]) + straddling<1>(here[i], after),
             Values::load(sources[i] + j));
         (here[i] - residual * omega).store(u[i] + j);
-        squares += residual * residual;
+        squares += (residual * scale) * (residual * scale);
         north = before[i] = here[i];
         here[i] = after;
       }

@@ -8,9 +8,17 @@ namespace twill::detail {
 
 inline constexpr int most_sweeps_per_pass = 16;
 
+template <class T>
+struct HelmholtzData {
+  Vector<const T> f;
+  Vector<T> u;
+  double f_norm;
+  double u_norm;
+};
+
 /// Improves u, as HelmholtzSolver::solve does.
 template <class T>
-using HelmholtzSteps = std::function<ColumnReport(const Vector<const T>& f, const Vector<T>& u)>;
+using HelmholtzSteps = std::function<ColumnReport(const HelmholtzData<T>&)>;
 
 template <class T>
 HelmholtzSteps<T> jacobi_steps(const Helmholtz<T>& problem, const HelmholtzOptions& options);

@@ -12,7 +12,7 @@ struct HelmholtzState {
   std::vector<int> grid;
   /// Two descriptions of the same blocks.
   Distribution domain;
-  Decomposition blocks;
+  DomainDecomposition blocks;
   BlockHalo<T> halo;
 
   static const HelmholtzState& of(const Helmholtz<T>& problem) { return *problem.state_; }
