@@ -65,6 +65,7 @@ void apply_files(const Console& console, const KronArguments& arguments, KronInp
   nlohmann::ordered_json answer{{"seconds", seconds}, {"method", name(options.algorithm)}};
   if (!options.grid.empty()) answer["grid"] = options.grid;
   answer["shape"] = {y->rows(), y->columns()};
+  if (input.shape == formats::VectorShape::row) answer["shape"] = {1, y->rows()};
   console.answer(answer);
 }
 

@@ -9,8 +9,9 @@ namespace twill::cli {
 
 ExitStatus run(const Console& console, const KronGridArguments& arguments) {
   const Kokkos::Timer timer;
-  const std::vector<int> grid = kronecker_grid({arguments.sizes.begin(), arguments.sizes.end()}, arguments.ranks,
-                                               arguments.search == "best" ? GridSearch::best : GridSearch::heuristic);
+  const std::vector<int> grid =
+      kronecker_grid({arguments.sizes.begin(), arguments.sizes.end()}, arguments.ranks,
+                     arguments.search == "best" ? KroneckerGridSearch::best : KroneckerGridSearch::heuristic);
   const double seconds = timer.seconds();
   const Index sent = std::accumulate(grid.begin(), grid.end(), -static_cast<Index>(grid.size()));
   console.say(

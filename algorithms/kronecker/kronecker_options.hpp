@@ -17,7 +17,7 @@ enum class KroneckerAlgorithm {
 /// "auto", "ring" or "all-to-all".
 const char* name(KroneckerAlgorithm algorithm);
 
-enum class GridSearch {
+enum class KroneckerGridSearch {
   /// The grid with the least traffic.
   best,
   /// Greedy, by common divisors.
@@ -29,7 +29,7 @@ struct KroneckerOptions {
   /// The ring's ranks for each factor. Giving it chooses the ring.
   std::vector<int> grid = {};
   /// How a grid is found when none is given.
-  GridSearch search = GridSearch::best;
+  KroneckerGridSearch search = KroneckerGridSearch::best;
   /// How many factors the all-to-all form cuts. Giving it chooses that form, and 0 leaves it open.
   int leading_factors = 0;
   /// About how much a rank packs and sends at a time. 0 chooses.
@@ -39,6 +39,6 @@ struct KroneckerOptions {
 /// Local. A count for each size that divides it, such that the counts multiply to `ranks`. A ring on that grid sends
 /// Σ(count − 1) local vectors from each rank. Throws an Error if there is no such grid.
 [[nodiscard]] std::vector<int> kronecker_grid(const std::vector<Index>& sizes, int ranks,
-                                              GridSearch search = GridSearch::best);
+                                              KroneckerGridSearch search = KroneckerGridSearch::best);
 
 }  // namespace twill

@@ -1,4 +1,4 @@
-#include <twill/algorithms/krylov/arithmetic.hpp>
+#include <twill/algorithms/krylov/detail/column_kernels.hpp>
 #include <twill/algorithms/krylov/detail/vector_checks.hpp>
 #include <twill/algorithms/stencil/detail/methods.hpp>
 #include <twill/algorithms/stencil/detail/state.hpp>
@@ -67,18 +67,16 @@ struct FirstNotFinite {
   }
 };
 
-/// Throws an Error on every rank if a point is not finite.
 template <class T>
-double checked_norm(const char* name, const Vector<const T>& vector, const Rectangle& rectangle, bool boundary_only) {
-  const double size = norm(vector);
-  if (std::isfinite(size)) return size;
+void require_finite_points(const char* name, const Vector<const T>& vector, const Rectangle& rectangle,
+                           bool boundary_only) {
   const Distribution& layout = vector.distribution();
   Index first = 0;
   Kokkos::parallel_reduce("twill::stencil::find_not_finite", RangePolicy(0, layout.local_size()),
                           FirstNotFinite<T>{vector.local().data(), layout.index_map(), rectangle, boundary_only},
                           Kokkos::Min<Index>(first));
   first = all_reduce_value(layout.communicator(), first, Reduction::min);
-  if (first >= layout.size()) return std::numeric_limits<T>::max();
+  if (first >= layout.size()) return;
   throw Error(text(helmholtz_call, ": ", name, " is NaN or infinite at point (", first / rectangle.ny, ", ",
                    first % rectangle.ny, "), counted from 0"));
 }
@@ -141,8 +139,10 @@ SolveReport HelmholtzSolver<T>::solve(const Vector<const T>& f, const Vector<T>&
     }
     detail::check_apart(call, "f", f, "u", u);
   });
-  const ColumnReport result = state_->steps({f, u, detail::checked_norm<T>("f", f, problem.rectangle(), false),
-                                             detail::checked_norm<T>("u", u, problem.rectangle(), !state_->reads_guess)});
+  const std::vector<double> largest = detail::largest_parts<T>({f, u});
+  if (!std::isfinite(largest[0])) detail::require_finite_points<T>("f", f, problem.rectangle(), false);
+  if (!std::isfinite(largest[1])) detail::require_finite_points<T>("u", u, problem.rectangle(), !state_->reads_guess);
+  const ColumnReport result = state_->steps({f, u, largest[0], largest[1]});
   return {result.reason, result.iterations, result.residual, {result}};
 }
 

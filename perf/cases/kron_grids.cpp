@@ -35,7 +35,7 @@ std::vector<Case> kron_grid_cases(const StudyOptions& options) {
           problem.notes.push_back(detail::text("no grid of ", ranks.size(), " ranks divides the sizes"));
         } else {
           add_ring("twill-best-grid", kronecker_grid(sizes, ranks.size()));
-          add_ring("twill-heuristic-grid", kronecker_grid(sizes, ranks.size(), GridSearch::heuristic));
+          add_ring("twill-heuristic-grid", kronecker_grid(sizes, ranks.size(), KroneckerGridSearch::heuristic));
           add_ring("twill-worst-grid", worst);
         }
         problem.contenders.push_back(

@@ -111,7 +111,7 @@ TEST(KroneckerErrors, VectorsThatDoNotFit) {
 
 TEST(KroneckerGrid, MatchesThePublishedSums) {
   const std::vector<Index> sizes{20, 36, 32, 18, 24, 16};
-  const auto sums = [&](GridSearch search) {
+  const auto sums = [&](KroneckerGridSearch search) {
     std::vector<int> result;
     for (const int ranks : {32, 90, 180, 360, 540, 720, 1080, 2880, 4320}) {
       const std::vector<int> grid = kronecker_grid(sizes, ranks, search);
@@ -121,8 +121,8 @@ TEST(KroneckerGrid, MatchesThePublishedSums) {
     }
     return result;
   };
-  EXPECT_THAT(sums(GridSearch::best), testing::ElementsAre(11, 15, 16, 17, 18, 19, 20, 23, 25));
-  EXPECT_THAT(sums(GridSearch::heuristic), testing::ElementsAre(12, 15, 16, 21, 19, 31, 24, 40, 35));
+  EXPECT_THAT(sums(KroneckerGridSearch::best), testing::ElementsAre(11, 15, 16, 17, 18, 19, 20, 23, 25));
+  EXPECT_THAT(sums(KroneckerGridSearch::heuristic), testing::ElementsAre(12, 15, 16, 21, 19, 31, 24, 40, 35));
   EXPECT_ERROR((void)kronecker_grid(sizes, 7), "no grid of 7 ranks");
   EXPECT_ERROR((void)kronecker_grid({4, 0}, 2), "one is 0");
 }

@@ -73,6 +73,12 @@ TEST_F(KroneckerResources, RectangularFactorsShrinkTheVectorFirst) {
   EXPECT_LE(needs_of(product(plain, KroneckerAlgorithm::automatic), 1).memory, 2);
 }
 
+TEST_F(KroneckerResources, TheRingCutsAnAxisThatIsMultipliedWhenTheVectorIsShort) {
+  const PlainProduct plain{random_factor<double>(Storage::dense, p, 100 * p, 1),
+                           random_factor<double>(Storage::dense, 11 * p, 11 * p, 2)};
+  EXPECT_DOUBLE_EQ(needs_of(product(plain, KroneckerAlgorithm::ring), 0).sent, static_cast<double>(p - 1) / 100);
+}
+
 TEST_F(KroneckerResources, AnIdentityTakesTheRanksAndSendsNothing) {
   const PlainProduct plain{random_factor<double>(Storage::dense, 2 * p, 2 * p, 1), {Storage::identity, 3 * p, 3 * p}};
   EXPECT_EQ(needs_of(product(plain, KroneckerAlgorithm::automatic), 0).sent, 0);

@@ -60,27 +60,29 @@ struct AllToAllProduct {
         fibres_per_chunk<T>(chunk_bytes, rows, divide_up(product.count, ranks), whole.least_fibres(), 2 * depth + 2);
     const std::vector<FibreRound> rounds = fibre_rounds(product.count, width, ranks);
     const auto round_count = static_cast<Index>(rounds.size());
-    T* const memory =
-        workspace.messages.at_least("twill::kronecker::chunk", smaller(depth, round_count) * 2 * rows * width);
-    const auto buffer = [&](Index round, int which) { return memory + (round % depth * 2 + which) * rows * width; };
+    // A rank that takes no fibre needs room only for its own rows.
+    const Index entries = me < product.count ? rows * width : rows / ranks * product.count;
+    T* const memory = workspace.messages.at_least("twill::kronecker::chunk", smaller(depth, round_count) * 2 * entries);
+    const auto buffer = [&](Index round, int which) { return memory + (round % depth * 2 + which) * entries; };
     if (!workspace.nested) workspace.nested = std::make_unique<KroneckerWorkspace<T>>();
 
-    Request requests[depth];
+    std::deque<Request> gathering;
+    std::deque<Request> returning;
     const auto gather = [&](Index r) {
       const FibreRound& round = rounds[r];
       copy_fibres<T>(1, product.from.from(round.first), 0, {buffer(r, 0), product.from.rows, round.width},
                      round.count());
-      requests[r % depth] = begin(buffer(r, 0), buffer(r, 1), gathering_counts(round, input_rows, me));
+      gathering.push_back(begin(buffer(r, 0), buffer(r, 1), gathering_counts(round, input_rows, me)));
     };
     const auto multiply = [&](Index r) {
-      requests[r % depth].finish();
+      finish_oldest(gathering);
       if (me < rounds[r].takers) whole.run(rounds[r].width, 1, buffer(r, 1), 0, buffer(r, 0), *workspace.nested);
       const AllToAllCounts reverse = gathering_counts(rounds[r], output_rows, me);
-      requests[r % depth] = begin(buffer(r, 0), buffer(r, 1), {reverse.receive, reverse.send});
+      returning.push_back(begin(buffer(r, 0), buffer(r, 1), {reverse.receive, reverse.send}));
     };
     const auto unpack = [&](Index r) {
       const FibreRound& round = rounds[r];
-      requests[r % depth].finish();
+      finish_oldest(returning);
       copy_fibres<T>(product.alpha, {buffer(r, 1), product.to.rows, round.width}, product.beta,
                      product.to.from(round.first), round.count());
     };

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <deque>
 #include <twill/algorithms/kronecker/detail/chain.hpp>
 #include <twill/comm/communicator.hpp>
+#include <twill/comm/request.hpp>
 
 // Passes over axes that are spread over ranks. They work chunk by chunk, and send one while they multiply another.
 namespace twill::detail {
+
+inline void finish_oldest(std::deque<Request>& requests) {
+  requests.front().finish();
+  requests.pop_front();
+}
 
 /// Passes every rank's block of the fibres round the ring of `axis`, and gives them all to `local`.
 template <class T>

@@ -69,17 +69,17 @@ std::vector<int> best_grid(const std::vector<Index>& sizes, const std::vector<do
 }  // namespace
 
 std::optional<std::vector<int>> search_grid(const std::vector<Index>& sizes, const std::vector<double>& weights,
-                                            int ranks, GridSearch search) {
+                                            int ranks, KroneckerGridSearch search) {
   std::optional<std::vector<int>> grid = greedy_grid(sizes, ranks);
   if (!grid) return grid;
-  if (search == GridSearch::best) return best_grid(sizes, weights, ranks);
+  if (search == KroneckerGridSearch::best) return best_grid(sizes, weights, ranks);
   balance_grid(sizes, *grid);
   return grid;
 }
 
 }  // namespace detail
 
-std::vector<int> kronecker_grid(const std::vector<Index>& sizes, int ranks, GridSearch search) {
+std::vector<int> kronecker_grid(const std::vector<Index>& sizes, int ranks, KroneckerGridSearch search) {
   if (ranks < 1) throw Error(detail::text("kronecker_grid: the rank count must be 1 or more, and is ", ranks));
   if (sizes.empty()) throw Error("kronecker_grid: there must be at least one size");
   if (const Index least = *std::min_element(sizes.begin(), sizes.end()); least < 1) {

@@ -7,6 +7,6 @@ namespace twill::detail {
 
 /// A grid whose counts divide the sizes, if there is one. The best has the least Σ weight·(count − 1).
 std::optional<std::vector<int>> search_grid(const std::vector<Index>& sizes, const std::vector<double>& weights,
-                                            int ranks, GridSearch search);
+                                            int ranks, KroneckerGridSearch search);
 
 }  // namespace twill::detail

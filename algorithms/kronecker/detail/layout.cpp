@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <twill/algorithms/kronecker/detail/fibres.hpp>
 #include <twill/algorithms/kronecker/detail/grid_search.hpp>
 #include <twill/algorithms/kronecker/detail/layout.hpp>
 #include <twill/algorithms/krylov/detail/tensor_blocks.hpp>
@@ -52,14 +53,15 @@ void check_kronecker_options(const char* call, const std::vector<FactorShape>& f
   }
 }
 
-std::optional<std::vector<int>> ring_grid(const TermShapes& terms, int ranks, GridSearch search) {
-  std::vector<Index> sizes;
-  for (const FactorShape& factor : terms.front()) sizes.push_back(std::gcd(factor.rows, factor.columns));
-  std::vector<double> weights(sizes.size());
-  for (const std::vector<FactorShape>& term : terms) {
-    for (std::size_t i = 0; i < term.size(); ++i) weights[i] += term[i].is_identity() ? 0 : 1;
-  }
-  return search_grid(sizes, weights, ranks, search);
+/// The first of the last axes, which fit in one tile. A long vector's chunks lie together along it, so it wins a tie.
+std::optional<std::size_t> axis_that_needs_no_packing(const std::vector<FactorShape>& factors) {
+  constexpr Index most_tile_rows = FibreBlock<double>::most_rows;
+  const auto order = [&](std::size_t i) { return std::max({factors[i].rows, factors[i].columns, Index{1}}); };
+  std::size_t first = factors.size();
+  Index rows = 1;
+  while (first > 0 && order(first - 1) <= smaller(Tiles::tiled_order, most_tile_rows / rows)) rows *= order(--first);
+  // Shorter stretches would make redistribute() slow.
+  return first > 0 && rows >= 64 ? std::optional(first) : std::nullopt;
 }
 
 /// Neighbouring factors as one. A size of 0 counts as 1, since nothing is sent then anyway.
@@ -73,19 +75,36 @@ FactorShape joined_shape(const std::vector<FactorShape>& factors, std::size_t fi
   return joined;
 }
 
+/// For each factor, the entries of all the vectors that it is applied to. Their length depends on the factors before
+/// it.
+std::vector<double> entries_multiplied(const TermShapes& terms) {
+  const auto factor = [&](std::size_t i) { return joined_shape(terms.front(), i, i + 1); };
+  std::vector<std::size_t> order(terms.front().size());
+  std::iota(order.rbegin(), order.rend(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return growth(factor(a)) < growth(factor(b)); });
+  std::vector<double> entries(order.size());
+  auto length = static_cast<double>(joined_shape(terms.front(), 0, order.size()).columns);
+  for (const std::size_t i : order) {
+    for (const std::vector<FactorShape>& term : terms) entries[i] += term[i].is_identity() ? 0 : length;
+    length = length / static_cast<double>(factor(i).columns) * static_cast<double>(factor(i).rows);
+  }
+  return entries;
+}
+
 /// The entries that a rank sends.
 double ring_traffic(const TermShapes& terms, const std::vector<int>& grid, int ranks) {
-  const auto factor = [&](std::size_t i) { return joined_shape(terms.front(), i, i + 1); };
-  std::vector<std::size_t> order(grid.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return growth(factor(a)) < growth(factor(b)); });
-  double local = static_cast<double>(joined_shape(terms.front(), 0, grid.size()).columns) / ranks;
+  const std::vector<double> entries = entries_multiplied(terms);
   double traffic = 0;
-  for (const std::size_t i : order) {
-    for (const std::vector<FactorShape>& term : terms) traffic += term[i].is_identity() ? 0 : (grid[i] - 1) * local;
-    local = local / static_cast<double>(factor(i).columns) * static_cast<double>(factor(i).rows);
-  }
+  for (std::size_t i = 0; i < grid.size(); ++i) traffic += (grid[i] - 1) * entries[i] / ranks;
   return traffic;
+}
+
+std::optional<std::vector<int>> ring_grid(const TermShapes& terms, int ranks, KroneckerGridSearch search) {
+  std::vector<Index> sizes;
+  for (const FactorShape& factor : terms.front()) sizes.push_back(std::gcd(factor.rows, factor.columns));
+  std::vector<double> weights = entries_multiplied(terms);
+  if (const std::optional<std::size_t> axis = axis_that_needs_no_packing(terms.front())) weights[*axis] *= 1 - 1e-6;
+  return search_grid(sizes, weights, ranks, search);
 }
 
 struct AllToAllEstimate {

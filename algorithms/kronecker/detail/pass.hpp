@@ -27,6 +27,16 @@ struct KroneckerWorkspace {
   }
 };
 
+/// An input whose rows come in equal blocks from the ranks of a ring. This rank's is still in its tensor. Block b of
+/// another has the same shape, and starts at others + b·entries.
+template <class T>
+struct RingBlocks {
+  int count = 1;
+  int own = 0;
+  const T* others = nullptr;
+  Index entries = 0;
+};
+
 /// to ← alpha·A·from + beta·to for each of `count` fibres. If A is square, `to` may be `from`.
 template <class T>
 struct FibreProduct {
@@ -38,6 +48,7 @@ struct FibreProduct {
   /// Fibres that the caller reads next, and that are worth fetching during the arithmetic.
   Fibres<const T> upcoming = {};
   Index upcoming_count = 0;
+  RingBlocks<T> ring = {};
 };
 
 /// One trip through a vector, which applies the product A of some neighbouring factors.
@@ -50,6 +61,7 @@ struct Pass {
   Index least_fibres = 1;
   /// Empty for the identity.
   std::function<void(const FibreProduct<T>&, KroneckerWorkspace<T>&)> run = {};
+  bool reads_ring_blocks = false;
 };
 
 /// A factor, or this rank's block of its rows.

@@ -12,12 +12,14 @@ struct BlockRing {
 
   int neighbour(int distance) const { return communicator.rank() + ((place + distance) % size - place) * rank_stride; }
 
-  /// Of `size` blocks in a row, this rank has the one at its place, and gets the others.
-  Request begin_circuit(const char* blocks, std::size_t bytes) const {
+  /// Sends `own`, and gets the others of `size` blocks in a row.
+  Request begin_circuit(const void* own, const void* blocks, std::size_t bytes) const {
     const auto operation = std::make_shared<Operation>(communicator);
     const auto exposed = [&](int steps_back, Operation::Use use) {
-      return operation->expose(
-          buffer_at(blocks + (place + size - steps_back) % size * bytes, bytes, place_of<MemorySpace>), use);
+      const char* const block = steps_back == 0
+                                    ? static_cast<const char*>(own)
+                                    : static_cast<const char*>(blocks) + (place + size - steps_back) % size * bytes;
+      return operation->expose(buffer_at(block, bytes, place_of<MemorySpace>), use);
     };
     operation->send(exposed(0, Operation::Use::read), bytes, neighbour(1));
     for (int step = 1; step < size - 1; ++step) {
@@ -39,32 +41,41 @@ struct RingProduct {
 
   void operator()(const FibreProduct<T>& product, KroneckerWorkspace<T>& workspace) const {
     const Index rows = product.from.rows;
-    const Index chunk = fibres_per_chunk<T>(chunk_bytes, rows, product.count, local.least_fibres, depth * ring.size);
+    const Index inner = product.from.inner;
+    const Index wanted = fibres_per_chunk<T>(chunk_bytes, rows, product.count, local.least_fibres, depth * ring.size);
+    // All the fibres of some outer indices lie together, and are sent from where they are.
+    const bool packs = !local.reads_ring_blocks || inner > wanted;
+    const Index chunk = packs ? wanted : wanted / inner * inner;
     const Index chunks = divide_up(product.count, chunk);
     T* const memory =
         workspace.messages.at_least("twill::kronecker::chunk", smaller(depth, chunks) * local.columns * chunk);
     const auto count_of = [&](Index c) { return smaller(chunk, product.count - c * chunk); };
     const auto blocks_of = [&](Index c) { return memory + c % depth * local.columns * chunk; };
 
-    Request circuits[depth];
+    std::deque<Request> circuits;
     for (Index next = 0; next < chunks + depth - 1; ++next) {
       if (next < chunks) {
         const Index block = rows * count_of(next);
-        copy_fibres<T>(1, product.from.from(next * chunk), 0,
-                       {blocks_of(next) + ring.place * block, rows, count_of(next)}, count_of(next));
-        circuits[next % depth] = ring.begin_circuit(reinterpret_cast<const char*>(blocks_of(next)), block * sizeof(T));
+        T* const packed = blocks_of(next) + ring.place * block;
+        if (packs)
+          copy_fibres<T>(1, product.from.from(next * chunk), 0, {packed, rows, count_of(next)}, count_of(next));
+        circuits.push_back(
+            ring.begin_circuit(packs ? packed : product.from.start(next * chunk), blocks_of(next), block * sizeof(T)));
       }
       const Index due = next - (depth - 1);
       if (due < 0) continue;
-      circuits[due % depth].finish();
-      local.run({product.alpha,
-                 {blocks_of(due), local.columns, count_of(due)},
-                 product.beta,
-                 product.to.from(due * chunk),
-                 count_of(due),
-                 product.from.from((next + 1) * chunk),
-                 count_of(next + 1)},
-                workspace);
+      finish_oldest(circuits);
+      // What is read next: the chunk to pack, or else the one to multiply.
+      const Index upcoming = packs ? next + 1 : due + 1;
+      const Index count = count_of(due);
+      FibreProduct<T> piece{
+          product.alpha, {blocks_of(due), local.columns, count}, product.beta,      product.to.from(due * chunk),
+          count,         product.from.from(upcoming * chunk),    count_of(upcoming)};
+      if (!packs) {
+        piece.from = product.from.from(due * chunk);
+        piece.ring = {ring.size, ring.place, blocks_of(due), rows * count};
+      }
+      local.run(piece, workspace);
     }
   }
 };

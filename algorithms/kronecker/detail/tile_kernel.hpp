@@ -38,7 +38,7 @@ struct TileKernel {
     const auto has_whole_blocks = [&](const auto& tensor) {
       return fibres % Block::fibres == 0 && tensor.side_by_side(first) >= fibres;
     };
-    const bool reads_tensor = !gpu_shaped && has_whole_blocks(product.from);
+    const bool reads_tensor = !gpu_shaped && product.ring.count == 1 && has_whole_blocks(product.from);
     const bool writes_tensor = has_whole_blocks(product.to);
     if (!reads_tensor) load(team, first, fibres, input);
     Lookaheads lookahead;
@@ -64,14 +64,23 @@ struct TileKernel {
   }
 
   TWILL_HOT_FUNCTION void load(const Team& team, Index first, int fibres, T* tile) const {
-    const int rows = static_cast<int>(product.from.rows);
-    const int* const slot_of = input_slots;
-    const auto row_of = [=](int block, int row) { return tile + (block * rows + slot_of[row]) * pitch; };
-    transfer_fibres(team, product.from.from(first), fibres, rows, row_of, Overwrite<T>());
+    const RingBlocks<T>& ring = product.ring;
+    const int rows_each = static_cast<int>(product.from.rows);
+    const int rows = rows_each * ring.count;
+    for (int place = 0; place < ring.count; ++place) {
+      const int* const slot_of = input_slots + place * rows_each;
+      const Fibres<const T> tensor =
+          place == ring.own ? product.from
+                            : Fibres<const T>{ring.others + place * ring.entries, rows_each, product.from.inner};
+      transfer_fibres(
+          team, tensor.from(first), fibres, rows_each,
+          [=](int block, int row) { return tile + (block * rows + slot_of[row]) * pitch; }, Overwrite<T>());
+    }
     // What else lay there could be subnormal, and slow.
     if (const int used = fibres % Block::fibres; used != 0) {
-      for_box_in_team(team, 1, rows, Block::fibres - used,
-                      [&](int, int row, int lane) { row_of(fibres / Block::fibres, row)[used + lane] = 0; });
+      for_box_in_team(team, 1, rows, Block::fibres - used, [&](int, int row, int lane) {
+        tile[(fibres / Block::fibres * rows + row) * pitch + used + lane] = 0;
+      });
     }
   }
 

@@ -83,7 +83,7 @@ Pass<T> tile_pass(const std::vector<Axis<T>>& axes) {
   tiles.kernel.blocks = layout.blocks;
   tiles.kernel.slots = layout.slots;
   for (const TileLayout::Step& step : layout.steps) tiles.add_step(*axes[step.axis].factor, step);
-  return {layout.output_rows, static_cast<Index>(layout.input_slots.size()), tiles.kernel.tile_fibres(), tiles};
+  return {layout.output_rows, static_cast<Index>(layout.input_slots.size()), tiles.kernel.tile_fibres(), tiles, true};
 }
 
 #define TWILL_INSTANTIATE(T) template Pass<T> tile_pass<T>(const std::vector<Axis<T>>&);

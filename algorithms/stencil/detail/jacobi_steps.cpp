@@ -40,7 +40,7 @@ class Jacobi {
   ColumnReport solve(const HelmholtzData<T>& data) {
     const Vector<T>& u = data.u;
     const FivePoints& stencil = state_.stencil;
-    const double scale = scale_towards_one<T>(std::max(data.u_norm, data.f_norm / std::abs(stencil.centre)));
+    const double scale = scale_towards_one<T>(std::max(data.largest_u, data.largest_f / std::abs(stencil.centre)));
     const Patch own = own_patch(state_.blocks);
     JacobiPass<T> pass{{},
                        f_halo_.begin(data.f.local().data()),
@@ -50,7 +50,8 @@ class Jacobi {
                        static_cast<T>(stencil.x_weight / stencil.centre),
                        static_cast<T>(stencil.y_weight / stencil.centre),
                        static_cast<T>(-1 / stencil.centre),
-                       static_cast<T>(options_.omega), static_cast<T>(scale)};
+                       static_cast<T>(options_.omega),
+                       static_cast<T>(scale)};
     f_halo_.finish();
 
     const Index limit = options_.max_iterations.value_or(options_.tolerance ? largest_size : 1000);
@@ -104,7 +105,8 @@ class Jacobi {
     const Index end_column = core.first_column + core.columns;
     // A long message moves only when MPI is called, unless another thread does that. Each piece costs a margin.
     const Index least_rows = on_gpu ? 2048 : 8 * pass.sweeps * worker_threads();
-    const Index pieces = options_.threading == Threading::funneled ? std::clamp<Index>(core.rows / least_rows, 1, 4) : 1;
+    const Index pieces =
+        options_.threading == Threading::funneled ? std::clamp<Index>(core.rows / least_rows, 1, 4) : 1;
     double squares = 0;
     for (Index first = core.first_row, height = divide_up(core.rows, pieces); first < end_row; first += height) {
       u_halo_.poll();
@@ -132,7 +134,8 @@ class Jacobi {
 
 template <class T>
 HelmholtzSteps<T> jacobi_steps(const Helmholtz<T>& problem, const HelmholtzOptions& options) {
-  return [jacobi = std::make_shared<Jacobi<T>>(problem, options), ranks = problem.domain().communicator()](const HelmholtzData<T>& data) {
+  return [jacobi = std::make_shared<Jacobi<T>>(problem, options),
+          ranks = problem.domain().communicator()](const HelmholtzData<T>& data) {
     ColumnReport report;
     or_end_job(ranks, [&] { report = jacobi->solve(data); });
     return report;

@@ -12,8 +12,8 @@ template <class T>
 struct HelmholtzData {
   Vector<const T> f;
   Vector<T> u;
-  double f_norm;
-  double u_norm;
+  double largest_f;
+  double largest_u;
 };
 
 /// Improves u, as HelmholtzSolver::solve does.
