@@ -44,7 +44,7 @@ template <class T>
 void require_solver_memory(const Helmholtz<T>& problem, HelmholtzMethod method, int grids_to_come) {
   const auto nx = static_cast<double>(problem.rectangle().nx);
   const auto ny = static_cast<double>(problem.rectangle().ny);
-  const int grids = grids_to_come + (method == HelmholtzMethod::jacobi ? 1 : method == HelmholtzMethod::cg ? 5 : 3);
+  const int grids = grids_to_come + (method == HelmholtzMethod::jacobi ? 1 : method == HelmholtzMethod::cg ? 5 : 4);
   const double sines = method == HelmholtzMethod::direct ? (nx * nx + ny * ny) * sizeof(T) : 0;
   if (grids * nx * ny * sizeof(T) + sines <= unchecked_bytes) return;
   require_memory(problem.domain().communicator(),

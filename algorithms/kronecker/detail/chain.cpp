@@ -38,7 +38,11 @@ void Chain<T>::run(Index inner, T alpha, const T* x, T beta, T* y, KroneckerWork
     const Stage& stage = stages_[i];
     const bool in_place = stage.pass.rows == stage.pass.columns && (places[i] != in_y || beta == T(0));
     places[i - 1] = in_place ? places[i] : places[i] == 0 ? 1 : 0;
-    sizes[places[i - 1]] = larger(sizes[places[i - 1]], stage.outer * stage.pass.columns * stage.inner * inner);
+    const Index size = stage.outer * stage.pass.columns * stage.inner * inner;
+    if (in_place && stage.pass.prefers_other_output && beta == T(0) && size <= rows_ * inner) {
+      places[i - 1] = places[i] == in_y ? 0 : in_y;
+    }
+    sizes[places[i - 1]] = larger(sizes[places[i - 1]], size);
   }
   const char* label = "twill::kronecker::stage";
   T* const vectors[] = {workspace.stages[0].at_least(label, sizes[0]), workspace.stages[1].at_least(label, sizes[1]),

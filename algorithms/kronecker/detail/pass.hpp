@@ -62,6 +62,8 @@ struct Pass {
   /// Empty for the identity.
   std::function<void(const FibreProduct<T>&, KroneckerWorkspace<T>&)> run = {};
   bool reads_ring_blocks = false;
+  /// BLAS cannot work in place, and copying its input costs more than a second vector does.
+  bool prefers_other_output = false;
 };
 
 /// A factor, or this rank's block of its rows.

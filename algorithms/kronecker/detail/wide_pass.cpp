@@ -105,7 +105,12 @@ Pass<T> wide_pass(const FactorData<T>& factor) {
   const char* label = "twill::kronecker::factor";
   const WideFactor<T> wide{factor.shape, uploaded(label, factor.values), uploaded(label, factor.row_starts),
                            uploaded(label, factor.column_indices)};
-  return {factor.shape.rows, factor.shape.columns, wide.least_fibres(), wide};
+  return {factor.shape.rows,
+          factor.shape.columns,
+          wide.least_fibres(),
+          wide,
+          false,
+          factor.shape.kind == FactorKind::dense};
 }
 
 #define TWILL_INSTANTIATE(T) template Pass<T> wide_pass<T>(const FactorData<T>&);
