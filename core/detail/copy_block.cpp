@@ -57,7 +57,7 @@ struct TransposeTiles {
     // Kokkos 3 aligns scratch Views to 8 bytes, and a complex double needs 16.
     const ScratchMatrix<T> tile(
         static_cast<T*>(
-            team.team_scratch(Tiles::scratch_level).get_shmem_aligned((edge + 1) * edge * sizeof(T), alignof(T))),
+            team.team_scratch(int{Tiles::scratch_level}).get_shmem_aligned((edge + 1) * edge * sizeof(T), alignof(T))),
         edge + 1, edge + 0);
 
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, height), [&](Index i) {

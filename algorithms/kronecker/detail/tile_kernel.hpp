@@ -30,8 +30,8 @@ struct TileKernel {
     const Index first = team.league_rank() * tile_fibres();
     const int fibres = static_cast<int>(smaller(tile_fibres(), product.count - first));
     const int used_blocks = static_cast<int>(divide_up(fibres, Block::fibres));
-    T* input =
-        static_cast<T*>(team.team_scratch(Tiles::scratch_level).get_shmem_aligned(buffer_bytes(), cache_line_bytes));
+    T* input = static_cast<T*>(
+        team.team_scratch(int{Tiles::scratch_level}).get_shmem_aligned(buffer_bytes(), cache_line_bytes));
     T* output = input + pitch * slots;
 
     // Where whole blocks lie side by side in the tensor, the first step can read it and the last can write it.

@@ -20,7 +20,8 @@ struct SweepTiles {
       const Index start = first + part * (count / parts) + smaller(part, longer);
       return Span{start, start + count / parts + (part < longer ? 1 : 0)};
     };
-    void* const scratch = team.team_scratch(Tiles::scratch_level).get_shmem_aligned(scratch_bytes(), cache_line_bytes);
+    void* const scratch =
+        team.team_scratch(int{Tiles::scratch_level}).get_shmem_aligned(scratch_bytes(), cache_line_bytes);
     const Patch& all = pass.rectangle;
     JacobiTile<T> tile{pass,
                        {pass.sweeps,
