@@ -127,7 +127,7 @@ std::vector<int> agree_on_grid(const char* call, const Communicator& communicato
 }  // namespace detail
 
 DomainDecomposition::DomainDecomposition(const Communicator& communicator, const std::vector<Index>& shape,
-                             const std::vector<int>& grid) {
+                                         const std::vector<int>& grid) {
   detail::DecompositionState state{
       communicator, shape, detail::agree_on_grid("DomainDecomposition", communicator, shape, grid), {}};
   for (int rank = 0; rank < communicator.size(); ++rank) {
@@ -137,7 +137,7 @@ DomainDecomposition::DomainDecomposition(const Communicator& communicator, const
 }
 
 DomainDecomposition DomainDecomposition::from_block(const Communicator& communicator, const std::vector<Index>& shape,
-                                        const std::vector<Index>& first, const std::vector<Index>& count) {
+                                                    const std::vector<Index>& first, const std::vector<Index>& count) {
   detail::agree_on_box(detail::from_block_call, communicator, shape, {});
   detail::Box own;
   detail::on_every_rank(communicator, [&] { own = detail::checked_block(communicator.rank(), shape, first, count); });

@@ -17,12 +17,13 @@ class DomainDecomposition {
  public:
   /// Collective. Axis i is cut into grid[i] ranges whose lengths differ by at most 1, and the ranks fill the grid in C
   /// order, as for MPI_Cart_create. Without a grid, it takes the one with the smallest cuts.
-  DomainDecomposition(const Communicator& communicator, const std::vector<Index>& shape, const std::vector<int>& grid = {});
+  DomainDecomposition(const Communicator& communicator, const std::vector<Index>& shape,
+                      const std::vector<int>& grid = {});
 
   /// Collective. The caller's own: this rank has count[i] points from first[i] on. The blocks must cover the box
   /// without overlap, but need not form a grid or be in any order.
   static DomainDecomposition from_block(const Communicator& communicator, const std::vector<Index>& shape,
-                                  const std::vector<Index>& first, const std::vector<Index>& count);
+                                        const std::vector<Index>& first, const std::vector<Index>& count);
 
   const Communicator& communicator() const;
   const std::vector<Index>& shape() const;

@@ -11,20 +11,24 @@ namespace twill {
 /// Conjugate gradients, for a Hermitian operator and preconditioner that are positive or negative definite.
 template <class T>
 [[nodiscard]] SolveReport cg(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Vector<const T>>& b,
-               const Vector<T>& x, const SolveOptions& options = {});
+                             const Vector<T>& x, const SolveOptions& options = {});
 
 template <class T>
-[[nodiscard]] SolveReport cg(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Operator<T>>& preconditioner,
-               const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x, const SolveOptions& options = {});
+[[nodiscard]] SolveReport cg(const detail::NotDeduced<Operator<T>>& a,
+                             const detail::NotDeduced<Operator<T>>& preconditioner,
+                             const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x,
+                             const SolveOptions& options = {});
 
 /// BiCGSTAB, for any square operator. It preconditions from the right.
 template <class T>
-[[nodiscard]] SolveReport bicgstab(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Vector<const T>>& b,
-                     const Vector<T>& x, const SolveOptions& options = {});
+[[nodiscard]] SolveReport bicgstab(const detail::NotDeduced<Operator<T>>& a,
+                                   const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x,
+                                   const SolveOptions& options = {});
 
 template <class T>
-[[nodiscard]] SolveReport bicgstab(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Operator<T>>& preconditioner,
-                     const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x,
-                     const SolveOptions& options = {});
+[[nodiscard]] SolveReport bicgstab(const detail::NotDeduced<Operator<T>>& a,
+                                   const detail::NotDeduced<Operator<T>>& preconditioner,
+                                   const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x,
+                                   const SolveOptions& options = {});
 
 }  // namespace twill

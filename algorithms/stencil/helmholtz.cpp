@@ -61,7 +61,7 @@ struct ApplyOnRim {
 };
 
 DomainDecomposition blocks_of_tensor(const Communicator& communicator, const std::vector<Index>& shape,
-                               const std::vector<int>& grid) {
+                                     const std::vector<int>& grid) {
   const int places[] = {communicator.rank() / grid[1], communicator.rank() % grid[1]};
   std::vector<Index> first;
   std::vector<Index> count;

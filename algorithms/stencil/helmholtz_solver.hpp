@@ -31,8 +31,8 @@ class HelmholtzSolver {
 
 /// Collective. One solve.
 template <class T>
-[[nodiscard]] SolveReport solve(const Helmholtz<T>& problem, const detail::NotDeduced<Vector<const T>>& f, const Vector<T>& u,
-                  const HelmholtzOptions& options = {}) {
+[[nodiscard]] SolveReport solve(const Helmholtz<T>& problem, const detail::NotDeduced<Vector<const T>>& f,
+                                const Vector<T>& u, const HelmholtzOptions& options = {}) {
   return HelmholtzSolver<T>(problem, options).solve(f, u);
 }
 

@@ -23,7 +23,8 @@ NeighbourMessages::NeighbourMessages(const Communicator& communicator, std::vect
                                      ThreadLevel thread_level, std::vector<Lease> memory)
     : communicator_(communicator.split(0, communicator.rank())),
       neighbours_(std::move(neighbours)),
-      memory_(std::move(memory)), takes_turns_(twill::thread_level() == ThreadLevel::serialized) {
+      memory_(std::move(memory)),
+      takes_turns_(twill::thread_level() == ThreadLevel::serialized) {
   for (Neighbour& neighbour : neighbours_) {
     neighbour.requests.assign(neighbour.receives.size() + neighbour.sends.size(), MPI_REQUEST_NULL);
   }
@@ -32,7 +33,11 @@ NeighbourMessages::NeighbourMessages(const Communicator& communicator, std::vect
     if (empty()) return;
     const std::size_t each = thread_level == ThreadLevel::multiple ? 1 : neighbours_.size();
     couriers_ = std::make_unique<Couriers>(
-        static_cast<int>(neighbours_.size() / each), [this, each](int i) { select_gpu_in_this_thread(); post(i * each, (i + 1) * each); },
+        static_cast<int>(neighbours_.size() / each),
+        [this, each](int i) {
+          select_gpu_in_this_thread();
+          post(i * each, (i + 1) * each);
+        },
         [this, each](int i) { return have_arrived(i * each, (i + 1) * each); });
   });
 }

@@ -71,7 +71,8 @@ TEST(Halo, RandomShapesWidthsAndDecompositionsMatchASerialFill) {
       options.width.push_back(dice.one_of<Index>({0, 1, 1, 2, 3, axes == 3 ? 4 : 23}));
       options.periodic.push_back(dice.coin());
     }
-    const DomainDecomposition blocks = dice.coin() ? DomainDecomposition(ranks, shape) : random_bisection(ranks, shape, dice);
+    const DomainDecomposition blocks =
+        dice.coin() ? DomainDecomposition(ranks, shape) : random_bisection(ranks, shape, dice);
     if (axes == 1) {
       expect_serial_fill(blocks, options, LeftField<std::int8_t*>(blocks, options, 1),
                          StridedField<double**>(blocks, options, 2, 2));
