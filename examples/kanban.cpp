@@ -96,10 +96,10 @@ int run(const twill::Communicator& world, int t) {
   const twill::Vector<double> ones(states), leaving(states), holding_time(states), residual(states), change(states);
   ones.fill(KOKKOS_LAMBDA(Index, Index) { return 1.0; });
   rates.apply(1, ones, 0, leaving);
-  const auto rate = leaving.local();
-  const auto time = holding_time.local();
+  const twill::LocalMatrix<const double> rate = leaving.local();
+  double* const time = holding_time.local().data();
   Kokkos::parallel_for(
-      "holding time", states.local_size(), KOKKOS_LAMBDA(Index i) { time(i, 0) = 1 / rate(i, 0); });
+      "holding time", states.local_size(), KOKKOS_LAMBDA(Index i) { time[i] = 1 / rate(i, 0); });
 
   // In the steady state, as much probability leaves each state as enters it.
   const twill::Kronecker<double> inflow = twill::transposed(rates);

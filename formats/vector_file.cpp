@@ -48,12 +48,12 @@ VectorShape vector_shape(const MatrixReader& file, Index length, const std::stri
 template <class T>
 Vector<T> read_vectors(MatrixReader& file, VectorShape shape, const Distribution& layout) {
   const RowRanges ranges{{layout.communicator(), layout.size()}};
-  const Vector<T> read =
+  Vector<T> read =
       ranges.vectors_of(shape == VectorShape::row
                             ? turned_copy(file.read<T>(one_row_of(layout.communicator())), ranges.grid, ranges.layout)
                             : file.read<T>(ranges.grid, ranges.layout));
   if (ranges.rows == layout) return read;
-  const Vector<T> vectors(layout, read.columns());
+  Vector<T> vectors(layout, read.columns());
   redistribute(read, vectors);
   return vectors;
 }

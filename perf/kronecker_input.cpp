@@ -122,7 +122,7 @@ KroneckerOperands<T> KroneckerInput<T>::operands(const Distribution& layout) {
     if (grows) memory = detail::allocate<LocalMatrix<T>>("twill::perf::vector", size, 1);
     return Vector<T>::wrap(layout, detail::row_range(memory, 0, size));
   };
-  const KroneckerOperands<T> operands{vector_in(x_memory_), vector_in(y_memory_)};
+  KroneckerOperands<T> operands{vector_in(x_memory_), vector_in(y_memory_)};
   operands.x.fill(RandomEntries<T>(seed_of_vector));
   return operands;
 }

@@ -73,7 +73,8 @@ inline TeamPolicy team_per_tile(Index tiles, std::size_t scratch_bytes = 0) {
   const int threads = on_gpu ? 8 : imitates_gpu ? std::min(3, static_cast<int>(ExecutionSpace().concurrency())) : 1;
   if (scratch_bytes > Tiles::scratch_bytes) throw std::logic_error("a tile must fit in a team's scratch memory");
   TeamPolicy policy(static_cast<int>(tiles), threads, on_gpu ? 32 : 1);
-  if (scratch_bytes > 0) policy.set_scratch_size(Tiles::scratch_level, Kokkos::PerTeam(scratch_bytes));
+  if (scratch_bytes > 0)
+    policy.set_scratch_size(Tiles::scratch_level, Kokkos::PerTeam(static_cast<int>(scratch_bytes)));
   return policy;
 }
 

@@ -9,13 +9,13 @@ using Factor = KroneckerFactor<double>;
 using Product = Kronecker<double>;
 
 Vector<double> applied(const Product& a, const Entries& x, double alpha = 1) {
-  const auto y = vector_of<double>(a.range(), 1, all_equal(not_a_number));
+  auto y = vector_of<double>(a.range(), 1, all_equal(not_a_number));
   a.apply(alpha, vector_of<double>(a.domain(), 1, x), 0, y);
   return y;
 }
 
 LocalMatrix<double> all_ones(Index rows, Index columns) {
-  const LocalMatrix<double> ones("ones", rows, columns);
+  LocalMatrix<double> ones("ones", rows, columns);
   Kokkos::deep_copy(ones, 1);
   return ones;
 }

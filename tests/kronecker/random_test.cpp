@@ -76,6 +76,7 @@ TYPED_TEST(KroneckerRandom, SumsAndTheirTransposesEqualTheExplicitMatrix) {
       }
     }
     std::vector<KroneckerTerm<T>> terms;
+    terms.reserve(products.size());
     for (const PlainProduct& product : products) {
       terms.push_back({RandomEntries<T>(7)(trial, terms.size()), as_factors<T>(product)});
     }

@@ -10,7 +10,7 @@ Matrix<T> matrix_with(const Communicator& ranks, Index rows, Index columns, cons
   for (Index j = 0; j < columns; ++j) {
     for (Index i = 0; i < rows; ++i) host(i, j) = rounded<T>(entries(i, j));
   }
-  const Matrix<T> matrix(Grid(ranks), rows, columns);
+  Matrix<T> matrix(Grid(ranks), rows, columns);
   scatter(host, matrix);
   return matrix;
 }
@@ -40,7 +40,7 @@ class Krylov : public testing::Test {
   static Entries system(bool hermitian) {
     return [hermitian, noise = random_entries<T>(5)](Index i, Index j) {
       const Exact coupling = hermitian ? noise(i, j) + std::conj(noise(j, i)) : 2.0 * noise(i, j);
-      return i == j ? Exact(static_cast<double>(2 + i * i / 2)) : 0.1 * coupling;
+      return i == j ? Exact(2 + std::floor(static_cast<double>(i * i) / 2)) : 0.1 * coupling;
     };
   }
 

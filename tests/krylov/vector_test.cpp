@@ -7,7 +7,8 @@ namespace {
 /// Ranges, even and uneven, and tensor blocks, of 6·5·7 rows.
 std::vector<Distribution> varied_distributions(const Communicator& ranks) {
   const Index size = 210;
-  const Index uneven = ranks.rank() + 1 < ranks.size() ? ranks.rank() % 2 * 11 : size - (ranks.size() - 1) / 2 * 11;
+  const Index uneven =
+      ranks.rank() + 1 < ranks.size() ? ranks.rank() % 2 * Index{11} : size - (ranks.size() - 1) / 2 * Index{11};
   std::vector<Distribution> all{
       {ranks, size}, {ranks.split(0, -ranks.rank()), size}, Distribution::from_local_size(ranks, uneven)};
   for (int rows = 1; rows <= ranks.size(); ++rows) {

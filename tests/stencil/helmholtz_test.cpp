@@ -15,12 +15,13 @@ TEST(Helmholtz, AppliesTheStencilInsideAndKeepsTheBoundary) {
                   a.domain().index_map().to_global(0) == blocks.first(0) * points.ny + blocks.first(1));
       const PointValues x = random_points<double>(points, 1);
       const PointValues product = SerialHelmholtz{points, 0.7}.times(x);
-      const Vector<double> xs = vector_of<double>(a.domain(), 2, [&](Index i, Index j) { return x[i] * (1.0 + j); });
+      const Vector<double> xs =
+          vector_of<double>(a.domain(), 2, [&](Index i, Index j) { return x[i] * (j == 0 ? 1 : 2); });
       const Vector<double> ys = vector_of<double>(a.domain(), 2, [](Index, Index) { return not_a_number; });
       a.apply(2, xs, 0, ys);
       a.apply(-1, xs, 3, ys);
       EXPECT_TRUE(holds(
-          ys, [&](Index i, Index j) { return 5 * product[i] * (1.0 + j); }, 1e-11));
+          ys, [&](Index i, Index j) { return 5 * product[i] * (j == 0 ? 1 : 2); }, 1e-11));
     }
   }
 }

@@ -68,7 +68,7 @@ struct TileKernel {
     const int rows_each = static_cast<int>(product.from.rows);
     const int rows = rows_each * ring.count;
     for (int place = 0; place < ring.count; ++place) {
-      const int* const slot_of = input_slots + place * rows_each;
+      const int* const slot_of = input_slots + Index{place} * rows_each;
       const Fibres<const T> tensor =
           place == ring.own ? product.from
                             : Fibres<const T>{ring.others + place * ring.entries, rows_each, product.from.inner};
