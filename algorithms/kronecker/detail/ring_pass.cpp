@@ -33,7 +33,7 @@ struct BlockRing {
 template <class T>
 struct RingProduct {
   /// With two chunks under way, a rank need not wait for a neighbour that is a little late.
-  static constexpr Index depth = 3;
+  static constexpr Index most_depth = 3;
 
   BlockRing ring;
   Pass<T> local;
@@ -42,13 +42,15 @@ struct RingProduct {
   void operator()(const FibreProduct<T>& product, KroneckerWorkspace<T>& workspace) const {
     const Index rows = product.from.rows;
     const Index inner = product.from.inner;
-    const Index wanted = fibres_per_chunk<T>(chunk_bytes, rows, product.count, local.least_fibres, depth * ring.size);
+    const Index wanted =
+        fibres_per_chunk<T>(chunk_bytes, rows, product.count, local.least_fibres, most_depth * ring.size);
     // All the fibres of some outer indices lie together, and are sent from where they are.
     const bool packs = !local.reads_ring_blocks || inner > wanted;
     const Index chunk = packs ? wanted : wanted / inner * inner;
     const Index chunks = divide_up(product.count, chunk);
-    T* const memory =
-        workspace.messages.at_least("twill::kronecker::chunk", smaller(depth, chunks) * local.columns * chunk);
+    // Fewer, if they would take more than one local vector.
+    const Index depth = std::clamp<Index>(product.count / (chunk * ring.size), 1, most_depth);
+    T* const memory = workspace.messages.at_least("twill::kronecker::chunk", depth * local.columns * chunk);
     const auto count_of = [&](Index c) { return smaller(chunk, product.count - c * chunk); };
     const auto blocks_of = [&](Index c) { return memory + c % depth * local.columns * chunk; };
 
