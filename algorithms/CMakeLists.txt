@@ -4,8 +4,10 @@ target_sources(twill PRIVATE
   data/detail/cholesky_qr.cpp
   data/detail/cluster_tree.cpp
   data/detail/column_kernels.cpp
+  data/detail/column_sweep.cpp
   data/detail/curve.cpp
   data/detail/gaps.cpp
+  data/detail/largest_parts.cpp
   data/detail/matrix_shape.cpp
   data/detail/move_rows.cpp
   data/detail/placement.cpp
@@ -51,6 +53,7 @@ target_sources(twill PRIVATE
   hierarchical/hierarchical_matrix.cpp
   kernel/detail/block_product.cpp
   kernel/detail/compressed_solver.cpp
+  kernel/detail/costs.cpp
   kernel/detail/entries.cpp
   kernel/detail/preconditioners/low_rank_inverse.cpp
   kernel/detail/preconditioners/neighbours.cpp

@@ -211,6 +211,18 @@ void add_predict(CLI::App& command, PredictArguments& predict) {
   add_table_flags(command, predict.tables);
 }
 
+void add_study(CLI::App& command, StudyArguments& arguments) {
+  perf::add_study_flags(command, arguments);
+  CLI::Option* tune =
+      command.add_flag("--tune", arguments.tunes, "Search for this machine's team shapes and tile sizes");
+  CLI::Option* output =
+      command.add_option("-o,--output", arguments.output, "Where --tune writes them, for TWILL_MACHINE")
+          ->type_name("FILE");
+  tune->needs(output);
+  output->needs(tune);
+  for (const char* other : {"--list", "--profile", "--precision", "--label", "--data", "--csv"}) tune->excludes(other);
+}
+
 }  // namespace
 
 Arguments parse_arguments(int argc, const char* const* argv) {
@@ -232,7 +244,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   HelmholtzArguments helmholtz;
   FitArguments fit;
   PredictArguments predict;
-  perf::StudyOptions study;
+  StudyArguments study;
   const InfoArguments info;
   add_multiply(add_command("multiply", "Multiply two matrices from files", multiply), multiply);
   add_eig(add_command("eig", "Find the eigenvalues and vectors of a symmetric matrix", eig), eig);
@@ -241,7 +253,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   add_helmholtz(add_command("helmholtz", "Solve the Helmholtz equation on a square", helmholtz), helmholtz);
   add_fit(add_command("fit", "Fit a kernel ridge regression to a table", fit), fit);
   add_predict(add_command("predict", "Apply a fitted model to a table", predict), predict);
-  perf::add_study_flags(add_command("study", "Check and time Twill beside its peers", study), study);
+  add_study(add_command("study", "Check and time Twill beside its peers", study), study);
   add_command("info", "Show the build, and where each rank runs", info);
 
   std::vector<std::string> reversed = perf::arguments_for_cli11(argc, argv);

@@ -104,6 +104,12 @@ struct PredictArguments {
 
 struct InfoArguments {};
 
+struct StudyArguments : perf::StudyOptions {
+  /// Searches for this machine's sizes instead, and writes them to `output`.
+  bool tunes = false;
+  std::string output;
+};
+
 /// Help, the version, or a usage error.
 struct Reply {
   std::string text;
@@ -112,7 +118,7 @@ struct Reply {
 
 struct Arguments {
   std::variant<Reply, MultiplyArguments, EigArguments, KronArguments, KronGridArguments, HelmholtzArguments,
-               FitArguments, PredictArguments, InfoArguments, perf::StudyOptions>
+               FitArguments, PredictArguments, InfoArguments, StudyArguments>
       command;
   bool json = false;
 };

@@ -15,7 +15,7 @@ ExitStatus run(const Console& console, const HelmholtzArguments& arguments);
 ExitStatus run(const Console& console, const FitArguments& arguments);
 ExitStatus run(const Console& console, const PredictArguments& arguments);
 ExitStatus run(const Console& console, const InfoArguments& arguments);
-ExitStatus run(const Console& console, const perf::StudyOptions& options);
+ExitStatus run(const Console& console, const StudyArguments& options);
 
 /// Local. What to ask of MPI before it starts.
 ThreadLevel thread_level_for(const HelmholtzArguments& arguments);

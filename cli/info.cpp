@@ -6,6 +6,7 @@
 #include <twill/comm/detail/host_values.hpp>
 #include <twill/comm/print.hpp>
 #include <twill/comm/session.hpp>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/platform.hpp>
 #include <twill/perf/setup.hpp>
 
@@ -17,13 +18,21 @@ const char* thread_level_name() {
   return names.at(static_cast<std::size_t>(thread_level()));
 }
 
+std::string machine_text() {
+  const char* const path = std::getenv("TWILL_MACHINE");
+  if (path == nullptr || *path == '\0') return "as detected";
+  const std::string& name = detail::machine_description().name;
+  return detail::text(name, name.empty() ? "" : ", ", "from ", path);
+}
+
 std::string setup_text(const perf::Setup& setup) {
-  const std::string device =
-      detail::text(detail::this_device().name, ", a ", detail::device_kind(), " with ", machine().lanes, " lanes");
+  const std::string device = detail::text(detail::this_device().name, ", a ", detail::device_kind(), " with ",
+                                          detail::this_device().lanes, " lanes");
   const std::pair<const char*, std::string> lines[] = {
       {"Twill", setup.twill + ", built by " + setup.compiler},
       {"Backend", setup.backend},
       {"Device", detail::on_gpu ? device : "none"},
+      {"Machine", machine_text()},
       {"Kokkos", setup.kokkos},
       {"Kokkos Kernels", setup.kokkos_kernels},
       {"Vendor BLAS", (setup.vendor_blas ? "yes: " : "no: gemm runs on ") + setup.blas},
@@ -76,6 +85,7 @@ ExitStatus run(const Console& console, const InfoArguments& /*arguments*/) {
                   {"blas", setup.blas},
                   {"simd_width", setup.simd_width},
                   {"lanes", machine().lanes},
+                  {"machine", machine_text()},
                   {"mpi", setup.mpi},
                   {"mpi_thread_level", thread_level_name()},
                   {"gpu_aware_mpi", uses_gpu_aware_mpi()},

@@ -1,6 +1,7 @@
 #include <csignal>
 #include <iostream>
 #include <twill/cli/commands.hpp>
+#include <twill/comm/checks.hpp>
 #include <twill/comm/detail/shared_file.hpp>
 #include <twill/comm/session.hpp>
 #include <twill/core/detail/free_memory.hpp>
@@ -23,7 +24,7 @@ int reply_once(const Reply& reply) {
 /// MPI's higher levels cost a little in every call.
 ThreadLevel wanted_thread_level(const Arguments& arguments) {
   if (const auto* helmholtz = std::get_if<HelmholtzArguments>(&arguments.command)) return thread_level_for(*helmholtz);
-  const auto* study = std::get_if<perf::StudyOptions>(&arguments.command);
+  const auto* study = std::get_if<StudyArguments>(&arguments.command);
   return study != nullptr && perf::compares_threading_styles(*study) ? ThreadLevel::multiple : ThreadLevel::funneled;
 }
 
@@ -47,6 +48,7 @@ struct RunCommand {
   template <class Command>
   ExitStatus operator()(const Command& command) const {
     try {
+      detail::agree_on_machine(console.world());
       return run(console, command);
     } catch (const SystemError& error) {
       console.error(error.what());

@@ -1,3 +1,4 @@
+#include <Kokkos_Timer.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <twill/cli/commands.hpp>
@@ -5,7 +6,7 @@
 #include <twill/perf/peers/whole_node.hpp>
 #include <twill/perf/setup.hpp>
 #include <twill/perf/study.hpp>
-#include <twill/perf/timing.hpp>
+#include <twill/perf/tuning/tuner.hpp>
 
 namespace twill::cli {
 namespace {
@@ -23,9 +24,30 @@ nlohmann::ordered_json json_of(const perf::Row& row) {
   return object;
 }
 
+ExitStatus status_after(const Console& console, const std::vector<std::string>& wrong) {
+  for (const std::string& one : wrong) console.error(one + " gave a wrong result");
+  return wrong.empty() ? done : failed;
+}
+
+ExitStatus tune(const Console& console, const StudyArguments& options, const perf::StudyListener& listener) {
+  const Kokkos::Timer timer;
+  const perf::TuningResult result = perf::tune_machine(console.world(), options, options.output, listener);
+  console.warn(perf::speed_warnings(console.world()));
+  console.say("Wrote " + options.output + ". To use it, set TWILL_MACHINE to its path.\n");
+  nlohmann::ordered_json keys = {{"name", result.description.name}};
+  for (std::size_t i = 0; i < detail::machine_keys; ++i) {
+    const auto key = static_cast<detail::MachineKey>(i);
+    const std::optional<double>& value = result.description[key];
+    if (value) keys.update(json_of({{detail::rule_of(key).name, *value}}));
+  }
+  console.answer(
+      {{"seconds", timer.seconds()}, {"output", options.output}, {"machine", keys}, {"wrong", result.wrong}});
+  return status_after(console, result.wrong);
+}
+
 }  // namespace
 
-ExitStatus run(const Console& console, const perf::StudyOptions& options) {
+ExitStatus run(const Console& console, const StudyArguments& options) {
   if (options.lists) {
     std::vector<std::string> names;
     for (const perf::Case& one : perf::select_cases(perf::all_cases(options), options.only)) {
@@ -37,17 +59,17 @@ ExitStatus run(const Console& console, const perf::StudyOptions& options) {
   }
   const perf::StudyListener listener{[&](const std::string& activity) { console.progress(activity); },
                                      [&](const std::string& results) { console.say(results); }};
-  perf::StudyResult result;
-  const double seconds = perf::time_together(
-      console.world(), [&] { result = perf::run_study(console.world(), perf::all_cases(options), options, listener); });
+  if (options.tunes) return tune(console, options, listener);
+  const Kokkos::Timer timer;
+  const perf::StudyResult result = perf::run_study(console.world(), perf::all_cases(options), options, listener);
+  const double seconds = timer.seconds();
   console.warn(perf::speed_warnings(console.world()));
   console.warn(perf::peer_warnings(console.world()));
 
   auto rows = nlohmann::ordered_json::array();
   for (const perf::Row& row : result.rows) rows.push_back(json_of(row));
   console.answer({{"seconds", seconds}, {"results", rows}, {"wrong", result.wrong}});
-  for (const std::string& wrong : result.wrong) console.error(wrong + " gave a wrong result");
-  return result.wrong.empty() ? done : failed;
+  return status_after(console, result.wrong);
 }
 
 }  // namespace twill::cli

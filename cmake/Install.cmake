@@ -9,6 +9,7 @@ install(DIRECTORY core comm algorithms DESTINATION ${header_dir} FILES_MATCHING 
 install(FILES twill.hpp DESTINATION ${header_dir})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/generated/twill/ DESTINATION ${header_dir})
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY machines DESTINATION ${CMAKE_INSTALL_DATADIR}/twill)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 configure_package_config_file(cmake/twill-config.cmake.in twill-config.cmake INSTALL_DESTINATION ${package_dir})

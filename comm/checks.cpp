@@ -6,6 +6,7 @@
 #include <twill/comm/print.hpp>
 #include <twill/comm/reduce.hpp>
 #include <twill/core/detail/free_memory.hpp>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/core/error.hpp>
 #include <twill/core/launch.hpp>
@@ -83,10 +84,20 @@ void agree(const Communicator& communicator, const char* call, const std::vector
 
 void detail::agree_to_compute(const Communicator& communicator, const char* call,
                               const std::vector<CollectiveArgument>& arguments, const std::function<void()>& check) {
-  agree(communicator, call, arguments, [&] {
+  // Tuned sizes shape the messages.
+  std::vector<CollectiveArgument> with_machine = arguments;
+  with_machine.emplace_back("the checksum of TWILL_MACHINE's file (0 for none, or a bad one)", machine_checksum());
+  agree(communicator, call, with_machine, [&] {
     require_usable_kokkos();
+    machine_description();
     if (check) check();
   });
+}
+
+void detail::agree_on_machine(const Communicator& communicator) {
+  // A rank's own reason says more than a checksum that differs.
+  on_every_rank(communicator, [] { machine_description(); });
+  agree_to_compute(communicator, "TWILL_MACHINE", {});
 }
 
 void on_every_rank(const Communicator& communicator, const std::function<void()>& work) {

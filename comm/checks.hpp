@@ -36,9 +36,13 @@ void abort_on_error(const Communicator& communicator, const std::function<void()
 
 namespace detail {
 
-/// `agree` for a call that goes on to launch kernels, which every rank must be able to.
+/// `agree` for a call that goes on to launch kernels, which every rank must be able to, and by the same description
+/// of the machine.
 void agree_to_compute(const Communicator& communicator, const char* call,
                       const std::vector<CollectiveArgument>& arguments, const std::function<void()>& check = {});
+
+/// Throws an Error on every rank unless all have read the same description of the machine, or none.
+void agree_on_machine(const Communicator& communicator);
 
 /// on_every_rank for work that rank 0 does alone.
 void on_first_rank(const Communicator& communicator, const std::function<void()>& work);

@@ -6,11 +6,15 @@ target_sources(twill PRIVATE
   detail/free_memory.cpp
   detail/groups.cpp
   detail/lapack.cpp
+  detail/machine_description.cpp
+  detail/machine_file.cpp
   detail/memory.cpp
   detail/platform.cpp
   detail/policies.cpp
+  detail/profile.cpp
   detail/selection.cpp
   detail/shapes.cpp
+  detail/small_factors.cpp
   detail/sort.cpp
   local_products.cpp
   local_updates.cpp

@@ -31,7 +31,8 @@ struct alignas(8) MaxLocation {
 };
 
 /// The lanes that share a work item. All of them run the code between its loops, so that code writes to memory only in
-/// `once`. What one loop writes, the next may read.
+/// `once`. What one loop writes, the next may read. A loop has fewer than 2³¹ turns, since a wider counter would cost
+/// a device registers.
 template <class T>
 class Lanes {
  public:
@@ -41,7 +42,7 @@ class Lanes {
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(Index count, const Body& body) const {
     if constexpr (detail::gpu_shaped) {
-      Kokkos::parallel_for(Kokkos::ThreadVectorRange(*team_, count), body);
+      Kokkos::parallel_for(Kokkos::ThreadVectorRange(*team_, static_cast<int>(count)), body);
     } else {
       for (Index i = 0; i < count; ++i) body(i);
     }
@@ -58,7 +59,7 @@ class Lanes {
   KOKKOS_FORCEINLINE_FUNCTION Sum sum(Index count, const Body& body) const {
     Sum total{};
     if constexpr (detail::gpu_shaped) {
-      Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(*team_, count), body, total);
+      Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(*team_, static_cast<int>(count)), body, total);
     } else {
       for (Index i = 0; i < count; ++i) body(i, total);
     }
@@ -137,9 +138,11 @@ struct ItemsOnLanes {
 /// over.
 template <class T, class Body>
 void for_each_on_lanes(const char* label, Index items, const Body& body) {
+  const detail::LaunchScope scope(items, detail::LaunchUnit::warp);
   if (items <= 0) return;
   if constexpr (detail::gpu_shaped) {
-    Kokkos::parallel_for(label, detail::team_per_tile(divide_up(items, machine().warps_per_team)),
+    const Index teams = divide_up(items, machine().warps_per_team);
+    Kokkos::parallel_for(label, detail::team_per_tile<detail::TeamPolicyFor<Body>>(teams),
                          detail::ItemsOnLanes<T, Body>{body, items});
   } else if (items == 1 && !Kokkos::Tools::profileLibraryLoaded()) {
     // Even on one thread, a parallel region costs a system call.

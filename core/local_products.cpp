@@ -69,6 +69,15 @@ constexpr bool calls_kokkos_kernels = vendor::has_blas || !on_gpu;
 /// For an AᵀB with fewer entries, Kokkos Kernels leaves a device's library for a slow kernel of its own.
 constexpr std::size_t least_vendor_entries = 1600;
 
+/// A vendor's gemm counts as one launch, whose threads each take 16 entries of C.
+template <class T>
+LaunchWork vendor_gemm_work(const LocalMatrix<const T>& a, const LocalMatrix<const T>& b, const LocalMatrix<T>& c,
+                            Index depth) {
+  const auto entries = static_cast<double>(c.size());
+  return {entries / 16, sizeof(T) * static_cast<double>(a.size() + b.size() + c.size()),
+          (is_complex<T> ? 8 : 2) * entries * static_cast<double>(depth)};
+}
+
 void prepare_blas() {
   if constexpr (vendor::has_blas && !on_gpu) {
     claim_blas_buffer([] {
@@ -130,8 +139,11 @@ void local_gemm(detail::NotDeduced<T> alpha, const detail::NotDeduced<LocalMatri
   if (static_cast<Index>(c.size()) > limits().gemm_entries) return gemm_by_halves(alpha, a, op_a, b, op_b, beta, c);
   if constexpr (calls_kokkos_kernels) {
     if (!gpu_shaped || !op_a.transpose || op_b.transpose || c.size() >= least_vendor_entries) {
-      return KokkosBlas::gemm(blas_letter<T>(op_a), blas_letter<T>(op_b), alpha, BlasMatrix<const T>(a),
-                              BlasMatrix<const T>(b), beta, BlasMatrix<T>(c));
+      const Index depth = op_a.transpose ? row_count(a) : column_count(a);
+      return count_as_launch("twill::core::vendor_gemm", vendor_gemm_work(a, b, c, depth), [&] {
+        KokkosBlas::gemm(blas_letter<T>(op_a), blas_letter<T>(op_b), alpha, BlasMatrix<const T>(a),
+                         BlasMatrix<const T>(b), beta, BlasMatrix<T>(c));
+      });
     }
   }
   device_gemm(alpha, a, op_a, b, op_b, beta, c);
@@ -152,8 +164,11 @@ void local_gemv(detail::NotDeduced<T> alpha, const detail::NotDeduced<LocalMatri
   if (column_count(y) != 1 || a.size() == 0 || std::max(leading_dimension(a), column_count(a)) > INT_MAX) {
     return local_gemm(alpha, a, op_a, x, {}, beta, y);
   }
+  // A vendor's gemv counts as one launch, whose threads each take 32 entries of A.
+  [[maybe_unused]] const LaunchWork work{static_cast<double>(a.size()) / 32, sizeof(T) * static_cast<double>(a.size())};
   if constexpr (!on_gpu && !is_complex<T>) {
     if (op_a.transpose) {
+      describe_launch([&] { return work; });
       return for_each_on_lanes<T>("twill::core::dot_columns", divide_up(column_count(a), DotColumns<T>::group),
                                   DotColumns<T>{alpha, a, x.data(), beta, y.data(), row_count(a), column_count(a)});
     }
@@ -162,8 +177,10 @@ void local_gemv(detail::NotDeduced<T> alpha, const detail::NotDeduced<LocalMatri
     prepare_blas();
     // Some libraries multiply the old entries by a beta of 0, which keeps NaN.
     if (beta == T(0)) scale(y, 0);
-    KokkosBlas::gemv(blas_letter<T>(op_a), alpha, BlasMatrix<const T>(a), BlasVector<const T>(x.data(), x.size()),
-                     beta == T(0) ? T(1) : beta, BlasVector<T>(y.data(), y.size()));
+    count_as_launch("twill::core::vendor_gemv", work, [&] {
+      KokkosBlas::gemv(blas_letter<T>(op_a), alpha, BlasMatrix<const T>(a), BlasVector<const T>(x.data(), x.size()),
+                       beta == T(0) ? T(1) : beta, BlasVector<T>(y.data(), y.size()));
+    });
   } else {
     local_gemm(alpha, a, op_a, x, {}, beta, y);
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdlib>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/platform.hpp>
 #include <twill/core/detail/policies.hpp>
 #include <twill/core/machine.hpp>
@@ -8,20 +9,43 @@ namespace twill {
 namespace {
 
 constexpr Index kibibyte = 1024;
+constexpr int most_warps = 8;
+
+void take_rates_of_cores(Machine& machine, Index cores) {
+  machine.launch_seconds = 1e-6;
+  machine.wait_seconds = Machine::is_asynchronous ? 1e-6 : 0;
+  machine.flops_per_second = machine.gemm_flops_per_second = 4e10 * static_cast<double>(cores);
+  machine.memory_bytes_per_second = machine.link_bytes_per_second = 1e10 * static_cast<double>(cores);
+}
 
 Machine of_host_threads(Index threads) {
-  return {1, 1, threads, threads, 3072 * kibibyte * threads, 1e-6, 256 * kibibyte * threads};
+  Machine host;
+  host.multiprocessors = host.concurrent_teams = host.workers = threads;
+  host.cache_bytes = 3072 * kibibyte * threads;
+  host.launch_bytes = 256 * kibibyte * threads;
+  take_rates_of_cores(host, threads);
+  return host;
 }
 
 Machine of_device(Index resident_lanes) {
-  const int lanes = detail::this_device().lanes;
-  return {lanes,
-          std::min(8, Machine::team_width / lanes),
-          larger(1, resident_lanes / Machine::team_width),
-          64,
-          16 * kibibyte * kibibyte,
-          4e-6,
-          64 * kibibyte * kibibyte};
+  const detail::Device& found = detail::this_device();
+  Machine device;
+  device.lanes = found.lanes;
+  device.warps_per_team = std::min(most_warps, Machine::team_width / found.lanes);
+  device.multiprocessors = found.multiprocessors;
+  device.concurrent_teams = larger(1, resident_lanes / Machine::team_width);
+  device.workers = 64;
+  device.cache_bytes = found.cache_bytes > 0 ? found.cache_bytes : 16 * kibibyte * kibibyte;
+  device.launch_bytes = 64 * kibibyte * kibibyte;
+  // No runtime tells these, so they are typical of a card for computing.
+  device.launch_seconds = 4e-6;
+  device.wait_seconds = 10e-6;
+  device.flops_per_second = 2e13;
+  device.gemm_flops_per_second = 4e13;
+  device.memory_bytes_per_second = 2e12;
+  device.link_bytes_per_second = 3e10;
+  if (!found.is_gpu) take_rates_of_cores(device, found.multiprocessors);
+  return device;
 }
 
 /// Work is cut for warps, teams have several threads, and the cache is so small that tests overflow it.
@@ -35,12 +59,40 @@ Machine of_imitated_device(Index threads) {
   return imitated;
 }
 
+Machine with_description(Machine machine) {
+  using Key = detail::MachineKey;
+  const detail::MachineDescription& description = detail::machine_description();
+  const auto take = [&](Key key, auto& property) {
+    if (description[key]) property = static_cast<std::remove_reference_t<decltype(property)>>(*description[key]);
+  };
+  take(Key::lanes, machine.lanes);
+  take(Key::multiprocessors, machine.multiprocessors);
+  take(Key::concurrent_teams, machine.concurrent_teams);
+  take(Key::workers, machine.workers);
+  take(Key::cache_bytes, machine.cache_bytes);
+  take(Key::launch_bytes, machine.launch_bytes);
+  take(Key::launch_seconds, machine.launch_seconds);
+  take(Key::wait_seconds, machine.wait_seconds);
+  take(Key::flops_per_second, machine.flops_per_second);
+  take(Key::gemm_flops_per_second, machine.gemm_flops_per_second);
+  take(Key::memory_bytes_per_second, machine.memory_bytes_per_second);
+  take(Key::link_bytes_per_second, machine.link_bytes_per_second);
+  // The teams that really run can be no larger than the real machine's.
+  machine.warps_per_team = std::min(machine.warps_per_team, detail::described_warps(machine.lanes));
+  return machine;
+}
+
 }  // namespace
+
+int detail::described_warps(int lanes) {
+  return static_cast<int>(smaller(tuned(MachineKey::warps_per_team, most_warps), Machine::team_width / lanes));
+}
 
 Machine machine() {
   const Index concurrency = detail::execution_space().concurrency();
-  if (detail::on_gpu) return of_device(concurrency);
-  return detail::imitates_gpu ? of_imitated_device(concurrency) : of_host_threads(concurrency);
+  return with_description(detail::on_gpu         ? of_device(concurrency)
+                          : detail::imitates_gpu ? of_imitated_device(concurrency)
+                                                 : of_host_threads(concurrency));
 }
 
 }  // namespace twill

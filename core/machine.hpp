@@ -32,24 +32,46 @@ struct Machine {
   static constexpr bool prefetches = TWILL_DETAIL_PACK_BYTES > 0;
   /// Whether an atomic addition costs about as much as a store.
   static constexpr bool has_fast_atomics = detail::gpu_shaped;
-  /// Whether a launch returns before its kernel has finished.
-  static constexpr bool is_asynchronous = detail::on_gpu;
+  /// Whether a launch may return before its kernel has finished, so that the machine idles after the host has waited.
+  static constexpr bool is_asynchronous = detail::gpu_shaped;
 
   /// In a warp, wavefront or sub-group.
   int lanes = 1;
   int warps_per_team = 1;
-  /// The teams that fit at once. A launch with fewer tiles leaves part of the machine idle.
+  /// A GPU's streaming multiprocessors or compute units, or a CPU's threads.
+  Index multiprocessors = 1;
+  /// The teams that fit at once.
   Index concurrent_teams = 1;
   /// The items to cut work into when each needs a large buffer of its own.
   Index workers = 1;
-  /// This rank's share of all caches. Nominal, as are the next two.
+  /// This rank's share of all caches.
   Index cache_bytes = 0;
-  /// The cost of a launch, and the bytes that one should work on to repay it.
-  double launch_seconds = 0;
+  /// The bytes that a launch should work on to repay its cost.
   Index launch_bytes = 0;
+
+  /// The costs from here on are nominal, unless a description of the machine gives them.
+  double launch_seconds = 0;
+  /// What the machine loses when the host waits for it.
+  double wait_seconds = 0;
+  /// In double, by a kernel's own arithmetic and by local_gemm.
+  double flops_per_second = 0;
+  double gemm_flops_per_second = 0;
+  double memory_bytes_per_second = 0;
+  /// Between the host and the device.
+  double link_bytes_per_second = 0;
+
+  /// A launch with fewer busy lanes leaves part of the machine idle: two wide teams for each multiprocessor.
+  Index filling_lanes() const { return multiprocessors * (team_width > 1 ? 2 * team_width : 1); }
 };
 
-/// The machine that this rank's kernels run on. Kokkos must be running.
+/// The machine that this rank's kernels run on, with whatever the file named by TWILL_MACHINE says in place of what
+/// was detected. Kokkos must be running. Throws an Error if that file is bad.
 Machine machine();
 
+namespace detail {
+
+/// In a team of the described machine. The build that imitates one runs fewer.
+int described_warps(int lanes);
+
+}  // namespace detail
 }  // namespace twill

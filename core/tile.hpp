@@ -112,6 +112,7 @@ struct TeamsOnTiles {
 
 template <class Body>
 struct StoreTileTerms {
+  static constexpr bool is_memory_bound = bounded_by_memory<Body>;
   Body body;
   double* terms;
 
@@ -133,7 +134,9 @@ struct AddTileTerms {
 /// Calls body(tile) for each of `tiles` tiles. Throws an Error if `scratch_bytes` is above Machine::scratch_bytes.
 template <TileSchedule Schedule = TileSchedule::even, class Body>
 void for_each_tile(const char* label, Index tiles, std::size_t scratch_bytes, const Body& body) {
-  using Policy = std::conditional_t<Schedule == TileSchedule::even, detail::TeamPolicy, detail::DynamicTeamPolicy>;
+  using Policy =
+      detail::TeamPolicyFor<Body, std::conditional_t<Schedule == TileSchedule::even, Kokkos::Static, Kokkos::Dynamic>>;
+  const detail::LaunchScope scope(tiles, detail::LaunchUnit::team);
   const Policy policy = detail::team_per_tile<Policy>(tiles, scratch_bytes);
   if (tiles > 0) Kokkos::parallel_for(label, policy, detail::TeamsOnTiles<Body>{body});
 }
@@ -149,9 +152,11 @@ double sum_over_tiles(const char* label, Index tiles, std::size_t scratch_bytes,
     const Lease lease = workspace.take_bytes(tiles * sizeof(double));
     auto* const terms = static_cast<double*>(lease.get());
     for_each_tile(label, tiles, scratch_bytes, detail::StoreTileTerms<Body>{body, terms});
+    if (detail::Profile* profile = detail::Profile::active()) profile->count_copy(tiles * sizeof(double));
     finish_kernels();
     return std::accumulate(terms, terms + tiles, 0.0);
   } else {
+    const detail::LaunchScope scope(tiles, detail::LaunchUnit::team);
     double sum = 0;
     Kokkos::parallel_reduce(label, detail::team_per_tile(tiles, scratch_bytes), detail::AddTileTerms<Body>{body}, sum);
     return sum;

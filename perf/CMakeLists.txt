@@ -6,7 +6,7 @@ twill_host_only(twill_command_line)
 target_link_libraries(twill_command_line PRIVATE CLI11::CLI11)
 
 # What runs any cases. It is installed, and needs nothing but the library.
-add_library(twill_study STATIC ceilings.cpp csv.cpp race.cpp report.cpp setup.cpp study.cpp study_main.cpp
+add_library(twill_study STATIC ceilings.cpp counts.cpp csv.cpp race.cpp report.cpp setup.cpp study.cpp study_main.cpp
   $<TARGET_OBJECTS:twill_command_line> $<TARGET_OBJECTS:twill_text>)
 add_library(twill::study ALIAS twill_study)
 twill_compile_options(twill_study)
@@ -15,7 +15,7 @@ target_link_libraries(twill_study PUBLIC twill::twill)
 set_target_properties(twill_study PROPERTIES EXPORT_NAME study)
 set_target_properties(twill_study twill_command_line PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-# Twill's own cases, and their peers.
+# Twill's own cases, their peers, and the search for a machine's sizes.
 add_library(twill_perf STATIC
   cases/all_cases.cpp
   cases/eig_grid.cpp
@@ -60,7 +60,11 @@ add_library(twill_perf STATIC
   peers/vendor_gemm.cpp
   peers/vendor_gemv.cpp
   peers/whole_node.cpp
-  product_input.cpp)
+  product_input.cpp
+  tuning/device_costs.cpp
+  tuning/search.cpp
+  tuning/trials.cpp
+  tuning/tuner.cpp)
 twill_compile_options(twill_perf)
 # Apart from the rest, since its hook for the loader is no device code.
 add_library(twill_openmp_cores OBJECT peers/openmp_cores.cpp)

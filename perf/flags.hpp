@@ -31,6 +31,8 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, Integer& coun
 inline void add_study_flags(CLI::App& command, StudyOptions& study) {
   command.add_flag("--quick", study.quick, "Small sizes and few repeats");
   command.add_flag("--list", study.lists, "Only name the cases");
+  command.add_flag("--profile", study.profiles,
+                   "Also count launches, host waits and copies, and how full launches are");
   command.add_option("--only", study.only, "Run the cases whose names start with this")->type_name("NAME");
   add_count(command, "--size", study.size, "Replace each case's sizes");
   command

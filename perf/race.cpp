@@ -65,6 +65,7 @@ std::vector<Measurement> race(const Communicator& communicator, const Problem& p
     results[i].bytes = mean(sent[i].bytes);
     if (contender.details) results[i].details = contender.details();
     results[i].algorithm = contender.choices ? contender.choices() : contender.algorithm;
+    if (options.profiles && !contender.is_peer) results[i].counts = count_one_run(communicator, contender);
   }
   return results;
 }

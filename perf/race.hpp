@@ -1,6 +1,7 @@
 #pragma once
 
 #include <twill/perf/case.hpp>
+#include <twill/perf/counts.hpp>
 #include <vector>
 
 namespace twill::perf {
@@ -17,6 +18,7 @@ struct Measurement {
   double bytes = 0;
   std::vector<Detail> details = {};
   std::string algorithm = {};
+  std::optional<Counts> counts = std::nullopt;
 };
 
 /// Collective. Checks each contender, which also warms it up. Then the right ones take turns, and are checked again.

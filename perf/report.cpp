@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/perf/report.hpp>
 
@@ -68,11 +69,18 @@ Row make_row(const Conditions& conditions, const std::string& name, const Proble
   const Setup& setup = conditions.setup;
   const double rate = work_of(problem) / measurement.median;
   std::vector<Detail> figures = measurement.details;
+  if (measurement.counts) {
+    const std::vector<Detail> counted = details_of_counts(*measurement.counts, conditions.precision == "single");
+    figures.insert(figures.end(), counted.begin(), counted.end());
+  }
   if (ceilings.case_bandwidth > 0)
     figures.push_back({"ceiling_gbytes_per_second", std::max(ceilings.triad, ceilings.case_bandwidth) / giga});
   std::string details = details_text(figures, 7, " ");
-  if (!conditions.label.empty())
-    details += text(details.empty() ? "" : " ", "label=", percent_encoded(conditions.label));
+  const auto add_words = [&](const char* key, const std::string& words) {
+    if (!words.empty()) details += text(details.empty() ? "" : " ", key, '=', percent_encoded(words));
+  };
+  if (!contender.is_peer) add_words("machine", detail::machine_description().name);
+  add_words("label", conditions.label);
   const auto if_known = [](bool known, double value) { return known ? Value(value) : Value(); };
   return {{"problem", name},
           {"application", contender.application},
@@ -145,6 +153,7 @@ std::string results_text(const Conditions& conditions, const std::string& name, 
     if (problem.prints_details && !measured.details.empty()) {
       result += "      " + details_text(measured.details, 3, "\n      ") + '\n';
     }
+    if (measured.counts) result += counts_text(*measured.counts);
   }
   if (passes_ceiling) result += "  (* the ceiling is a measurement too, and came out lower than this run)\n";
   for (const std::string& note : problem.notes) result += "  (" + note + ")\n";

@@ -69,6 +69,7 @@ StudyResult run_study(const Communicator& communicator, const std::vector<Case>&
   const auto tell = [](const std::function<void(const std::string&)>& to, const std::string& words) {
     if (to) to(words);
   };
+  detail::agree_on_machine(communicator);
   const std::vector<Case> chosen = select_cases(cases, options.only);
   Conditions conditions = conditions_of(communicator, options);
   if (!options.csv.empty()) check_csv(communicator, options.csv, make_row(conditions, "", {}, {}, {}));

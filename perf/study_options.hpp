@@ -25,6 +25,8 @@ struct StudyOptions {
   std::string label = {};
   /// Only names the cases.
   bool lists = false;
+  /// Counts the launches, waits and copies of each contender that is no peer, in one more run.
+  bool profiles = false;
 };
 
 }  // namespace twill::perf

@@ -39,7 +39,8 @@ elseif(TWILL_DETAIL_DEVICE_BACKEND)
 endif()
 twill_add_tests(core RANKS 1
   SOURCES core/arithmetic_test.cpp core/block_cyclic_test.cpp core/device_gemm_test.cpp core/launch_test.cpp
-          core/local_algebra_test.cpp core/memory_test.cpp core/pack_math_test.cpp core/pack_test.cpp core/tile_test.cpp)
+          core/local_algebra_test.cpp core/memory_test.cpp core/pack_math_test.cpp core/pack_test.cpp
+          core/small_factors_test.cpp core/tile_test.cpp)
 twill_add_tests(comm RANKS ${usual_ranks}
   SOURCES comm/broadcast_test.cpp comm/checks_test.cpp comm/collectives_test.cpp comm/device_test.cpp comm/grid_test.cpp
           comm/print_test.cpp)
@@ -88,6 +89,12 @@ if(TWILL_BUILD_PROGRAM)
     SOURCES formats/feature_table_test.cpp formats/matrix_market_test.cpp formats/npy_test.cpp
             formats/random_tables_test.cpp formats/table_test.cpp formats/writer_test.cpp)
   twill_add_tests(perf RANKS 1 2 LIBRARIES twill_perf SOURCES perf/study_test.cpp)
+  twill_add_tests(machine RANKS 1 2 LIBRARIES twill_perf
+    SOURCES machine/counts_test.cpp machine/description_test.cpp machine/profile_test.cpp machine/tuning_test.cpp)
+  target_compile_definitions(machine_tests PRIVATE TWILL_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+  if(TWILL_GPU_SHAPE)
+    twill_add_mpi_test(machine.gpu-aware.3 3 machine_tests TWILL_GPU_AWARE_MPI=1 GTEST_FILTER=Profile.*)
+  endif()
   if(ScaLAPACK_LIBRARY AND TWILL_WITH_PEERS)
     twill_add_tests(blacs RANKS ${usual_ranks} LIBRARIES twill_perf SOURCES perf/blacs_test.cpp)
   endif()

@@ -1,5 +1,6 @@
 #include <twill/algorithms/data/arithmetic.hpp>
 #include <twill/algorithms/data/detail/column_kernels.hpp>
+#include <twill/algorithms/data/detail/largest_parts.hpp>
 #include <twill/algorithms/data/detail/vector_checks.hpp>
 #include <twill/core/detail/copy_block.hpp>
 
@@ -8,9 +9,9 @@ namespace detail {
 namespace {
 
 template <class T>
-Wide total_dot(const Vector<const T>& x, const Vector<const T>& y, double scale) {
-  Wide total = 0;
-  for (const Dots& dots : column_dots<T>({{x, y}}, scale)) total += dots[0];
+Coefficient total_dot(const Vector<const T>& x, const Vector<const T>& y, double scale) {
+  Coefficient total(0, 0);
+  for (const Coefficient& dot : column_dots(x, y, scale)) total += dot;
   return total;
 }
 
@@ -25,7 +26,7 @@ void check_alike(const char* call, const Vector<const T>& x, const Vector<const 
 template <class T>
 T dot_of(const Vector<const T>& x, const Vector<const T>& y) {
   check_alike("dot", x, y);
-  return narrowed<T>(total_dot(x, y, 1));
+  return in_type<T>(total_dot(x, y, 1));
 }
 
 template <class T>

@@ -52,9 +52,10 @@ Operator<std::remove_const_t<T>> diagonal_operator(const Vector<T>& diagonal) {
           }};
 }
 
-#define TWILL_INSTANTIATE(T)                                   \
-  template class Operator<T>;                                  \
-  template Operator<T> diagonal_operator<T>(const Vector<T>&); \
+#define TWILL_INSTANTIATE(T)                                                              \
+  template Operator<T>::Operator(Distribution, Distribution, Apply);                      \
+  template void Operator<T>::apply(T, const Vector<const T>&, T, const Vector<T>&) const; \
+  template Operator<T> diagonal_operator<T>(const Vector<T>&);                            \
   template Operator<T> diagonal_operator<const T>(const Vector<const T>&);
 TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE

@@ -14,11 +14,9 @@ void trim_shared_workspace(const Communicator& communicator);
 
 namespace detail {
 
-inline constexpr std::size_t idle_workspace_bytes = std::size_t{32} << 20U;
-
 struct WorkspacePair;
 
-/// The same, with the pinned host memory that the communicator's messages use.
+/// The same, with pinned host memory beside it.
 WorkspacePair shared_workspaces(const Communicator& communicator);
 
 }  // namespace detail

@@ -102,13 +102,11 @@ template <class T>
 EighReport solve_once(const char* call, const Matrix<const T>& a, const EighOptions& checked,
                       const Eigenvalues<T>& values, const Matrix<T>* vectors) {
   require_workspace(call, a, vectors != nullptr, checked);
-  WorkspacePair shared = shared_workspaces(a.grid().communicator());
+  const Communicator& ranks = a.grid().communicator();
   // Also after an error.
-  const std::shared_ptr<WorkspacePair> trim(&shared, [](const WorkspacePair* used) {
-    used->device.shrink_to(idle_workspace_bytes);
-    used->host.shrink_to(idle_workspace_bytes);
-  });
-  return run_phases(call, a, checked, shared, values.data(), vectors);
+  const std::shared_ptr<const Communicator> trim(&ranks,
+                                                 [](const Communicator* used) { trim_shared_workspace(*used); });
+  return run_phases(call, a, checked, shared_workspaces(ranks), values.data(), vectors);
 }
 
 template <class T>

@@ -1,3 +1,4 @@
+#include <twill/algorithms/data/detail/largest_parts.hpp>
 #include <twill/algorithms/data/detail/vector_checks.hpp>
 #include <twill/algorithms/krylov/detail/cycle.hpp>
 #include <twill/algorithms/krylov/solvers.hpp>
@@ -46,15 +47,16 @@ void agree_on_system(const char* call, const Operator<T>& a, const Operator<T>* 
 template <class T>
 std::vector<double> column_norms(const Vector<T>& v) {
   std::vector<double> norms;
-  for (const Dots& dots : column_dots<T>({{v, v}})) norms.push_back(std::sqrt(dots[0].real()));
+  for (const Coefficient& square : column_dots<T>(v, v)) norms.push_back(std::sqrt(square.real()));
   return norms;
 }
 
 template <class T>
-std::vector<double> true_residuals(const Cycle<T>& cycle, const Vector<const T>& b) {
+std::vector<double> true_residuals(Cycle<T>& cycle, const Vector<const T>& b) {
   cycle.a.apply(1, cycle.x, 0, cycle.r);
   for (Index j = 0; j < b.columns(); ++j) {
-    combine(j, narrowed<T>(-cycle.scales[j]), cycle.r, narrowed<T>(cycle.scales[j]), b);
+    const auto factor = static_cast<Real<T>>(cycle.monitor.column(j).scale);
+    combine(j, -factor, cycle.r, factor, b);
   }
   return column_norms(cycle.r);
 }
@@ -76,7 +78,7 @@ void undo_harm(const KrylovMethod<T>& method, Cycle<T>& cycle, const Vector<cons
   }
   if (restored.empty()) return;
   const std::vector<double> now = true_residuals(cycle, b);
-  for (const Index j : restored) cycle.monitor.correct_residual(j, now[j]);
+  for (const Index j : restored) cycle.monitor.column(j).verified = now[j];
 }
 
 template <class T>
@@ -96,14 +98,14 @@ SolveReport solve_in_cycles(const KrylovMethod<T>& method, const Operator<T>& a,
     bool has_guess = false;
     for (Index j = 0; j < b.columns(); ++j) {
       scales.push_back(scale_towards_one<T>(largest[j]));
-      combine(j, 0, r, narrowed<T>(scales[j]), b);
+      combine(j, 0, r, static_cast<Real<T>>(scales[j]), b);
       if (largest[j] == 0) scale(x.column_window(j).local(), 0);
       has_guess = has_guess || largest[b.columns() + j] > 0;
     }
     const std::vector<double> b_norms = column_norms(r);
     const double epsilon = std::numeric_limits<Real<T>>::epsilon();
     const double most_growth = 1 / (method.lowers_energy ? std::sqrt(epsilon) : epsilon);
-    Cycle<T> cycle{a, preconditioner, x, r, scales, work, {options, epsilon, most_growth, b_norms}};
+    Cycle<T> cycle{a, preconditioner, x, r, work, {options, epsilon, most_growth, b_norms, scales}};
     std::vector<double> residuals = has_guess ? true_residuals(cycle, b) : b_norms;
     cycle.fallback.emplace(x, !has_guess, residuals);
     for (; cycle.monitor.begin_cycle(residuals); residuals = true_residuals(cycle, b)) method.run_cycle(cycle);
@@ -143,7 +145,7 @@ SolveReport cg(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduce
 template <class T>
 SolveReport cg(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Operator<T>>& preconditioner,
                const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x, const SolveOptions& options) {
-  return detail::krylov::solve_in_cycles<T>({"cg", detail::krylov::cg_cycle<T>, 2, true}, a, &preconditioner, b, x,
+  return detail::krylov::solve_in_cycles<T>({"cg", detail::krylov::cg_cycle<T>, 4, true}, a, &preconditioner, b, x,
                                             options);
 }
 

@@ -1,4 +1,3 @@
-#include <twill/algorithms/data/detail/column_kernels.hpp>
 #include <twill/algorithms/data/detail/vector_checks.hpp>
 #include <twill/algorithms/stencil/detail/methods.hpp>
 #include <twill/algorithms/stencil/detail/state.hpp>
@@ -134,11 +133,14 @@ SolveReport HelmholtzSolver<T>::solve(const Vector<const T>& f, const Vector<T>&
     }
     detail::check_apart(call, "f", f, "u", u);
   });
-  const std::vector<double> largest = detail::largest_parts<T>({f, u});
-  if (!std::isfinite(largest[0])) detail::stencil::require_finite_points<T>("f", f, problem.rectangle(), false);
-  if (!std::isfinite(largest[1]))
-    detail::stencil::require_finite_points<T>("u", u, problem.rectangle(), !state_->reads_guess);
-  const ColumnReport result = state_->steps({f, u, largest[0], largest[1]});
+  const detail::LargestParts largest(std::vector<Vector<const T>>{f, u});
+  const auto require_finite = [&] {
+    const std::vector<double> sizes = largest.values();
+    if (!std::isfinite(sizes[0])) detail::stencil::require_finite_points<T>("f", f, problem.rectangle(), false);
+    if (!std::isfinite(sizes[1]))
+      detail::stencil::require_finite_points<T>("u", u, problem.rectangle(), !state_->reads_guess);
+  };
+  const ColumnReport result = state_->steps({f, u, largest, require_finite});
   return {result.reason, result.iterations, result.residual, {result}};
 }
 

@@ -12,6 +12,7 @@ class Operation;
 struct Context {
   /// Unfinished operations. Waiting for any of them advances all, or a ring could stall on a rank that waits elsewhere.
   std::vector<std::shared_ptr<Operation>> active;
+  /// Its users wait for the device before they write to it, so a block may be returned while it is being uploaded.
   Workspace host_staging{"twill::comm::staging", Workspace::Memory::pinned_host};
   Workspace device_staging{"twill::comm::packing"};
   /// For the layer above, which keeps its workspace here.

@@ -151,7 +151,8 @@ void HaloPlan::begin() {
 void HaloPlan::finish() {
   if (!in_flight_) return;
   messages_->finish();
-  copy_bytes(incoming_.memory.get(), Place::device, incoming_.exposed.get(), Place::host, incoming_.bytes);
+  // The next begin() waits for the device before any message can arrive.
+  begin_copy(incoming_.memory.get(), Place::device, incoming_.exposed.get(), Place::host, incoming_.bytes);
   unpack_.run("twill::halo::unpack", bases_);
   in_flight_ = false;
 }

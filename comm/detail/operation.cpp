@@ -85,7 +85,14 @@ void Operation::advance() {
   }
   if (!messages_.test()) return;
   for (const Exposed& exposed : exposed_) {
-    if (exposed.copy_back) copy_buffer(context(), exposed.buffer, exposed.stand_in);
+    if (!exposed.copy_back) continue;
+    const Buffer& to = exposed.buffer;
+    if (to.place == Place::device && to.contiguous()) {
+      // Waiting for the kernels that are queued would keep the other operations from moving.
+      begin_copy(to.data, to.place, exposed.stand_in.data, exposed.stand_in.place, to.bytes());
+    } else {
+      copy_buffer(context(), to, exposed.stand_in);
+    }
   }
   exposed_.clear();
   context().host_staging.shrink_to(idle_staging_bytes);

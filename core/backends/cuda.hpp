@@ -44,8 +44,13 @@ inline Device describe(const ExecutionSpace& space) {
   const cudaDeviceProp& properties = space.cuda_device_prop();
   std::array<char, 32> address{};
   cudaDeviceGetPCIBusId(address.data(), static_cast<int>(address.size()), space.cuda_device());
-  return {properties.name, address.data(), std::string(properties.uuid.bytes, sizeof(properties.uuid.bytes)), true,
-          properties.warpSize};
+  return {properties.name,
+          address.data(),
+          std::string(properties.uuid.bytes, sizeof(properties.uuid.bytes)),
+          true,
+          properties.warpSize,
+          properties.multiProcessorCount,
+          properties.l2CacheSize};
 }
 
 inline void select_in_this_thread(const ExecutionSpace& space) {

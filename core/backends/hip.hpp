@@ -44,8 +44,13 @@ inline Device describe(const ExecutionSpace& space) {
   std::array<char, 32> address{};
   static_cast<void>(hipDeviceGetPCIBusId(address.data(), static_cast<int>(address.size()), space.hip_device()));
   // Some drivers know only the architecture of a card.
-  return {properties.name[0] != '\0' ? properties.name : properties.gcnArchName, address.data(), address.data(), true,
-          properties.warpSize};
+  return {properties.name[0] != '\0' ? properties.name : properties.gcnArchName,
+          address.data(),
+          address.data(),
+          true,
+          properties.warpSize,
+          properties.multiProcessorCount,
+          properties.l2CacheSize};
 }
 
 inline void select_in_this_thread(const ExecutionSpace& space) {

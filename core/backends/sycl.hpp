@@ -37,6 +37,12 @@ Device describe(const Space& space) {
   const sycl::device device = queue.get_device();
   Device found{device.get_info<sycl::info::device::name>(), "place " + std::to_string(Kokkos::device_id()), "",
                device.is_gpu()};
+  found.multiprocessors = static_cast<int>(device.get_info<sycl::info::device::max_compute_units>());
+  // Intel's compute units are vector engines, several of which share the local memory that a team uses.
+  if (device.has(sycl::aspect::ext_intel_gpu_eu_count_per_subslice)) {
+    found.multiprocessors /= static_cast<int>(device.get_info<intel::gpu_eu_count_per_subslice>());
+  }
+  found.cache_bytes = static_cast<std::int64_t>(device.get_info<sycl::info::device::global_mem_cache_size>());
   if (device.has(sycl::aspect::ext_intel_pci_address)) found.address = device.get_info<intel::pci_address>();
   found.identity = found.address;
   if (device.has(sycl::aspect::ext_intel_device_info_uuid)) {

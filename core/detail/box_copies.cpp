@@ -57,6 +57,10 @@ bool join_twins(BoxCopy& first, const BoxCopy& second) {
 }
 
 struct RunCopyTasks {
+  static constexpr bool is_memory_bound = true;
+  /// A CPU takes a copy, which its stores cannot alias. A device's lanes have no registers to spare for one.
+  using Task = std::conditional_t<gpu_shaped, const BoxCopy&, const BoxCopy>;
+
   const BoxCopy* tasks;
   Index count;
   Index workers;
@@ -64,7 +68,7 @@ struct RunCopyTasks {
 
   KOKKOS_INLINE_FUNCTION void operator()(const Lanes<float>& lanes, Index worker) const {
     for (Index i = worker * count / workers; i < (worker + 1) * count / workers; ++i) {
-      const BoxCopy task = tasks[i];
+      Task task = tasks[i];
       if (task.word_bytes == 8) copy<std::uint64_t>(lanes, task);
       if (task.word_bytes == 4) copy<std::uint32_t>(lanes, task);
       if (task.word_bytes == 2) copy<std::uint16_t>(lanes, task);
@@ -79,7 +83,7 @@ struct RunCopyTasks {
   }
 
   template <class Word>
-  KOKKOS_INLINE_FUNCTION void copy([[maybe_unused]] const Lanes<float>& lanes, const BoxCopy task) const {
+  KOKKOS_INLINE_FUNCTION void copy([[maybe_unused]] const Lanes<float>& lanes, Task task) const {
     const int ni = static_cast<int>(task.extents[0]);
     const int nj = static_cast<int>(task.extents[1]);
     const int nk = static_cast<int>(task.extents[2]);

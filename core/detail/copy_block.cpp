@@ -101,6 +101,7 @@ void copy_block(const Submatrix<T>& to, const NotDeduced<Submatrix<const T>>& fr
   if (op.transpose) {
     using Kernel = TransposeTiles<T>;
     const Index tiles = divide_up(rows, Kernel::edge) * divide_up(columns, Kernel::edge);
+    const LaunchScope scope(rows * columns, LaunchUnit::lane);
     Kokkos::parallel_for("twill::core::transpose", team_per_tile(tiles, Kernel::scratch_bytes),
                          Kernel{to, from, update});
   } else if (to.rows.is_range() && from.rows.is_range() && keep == T(0) && !update.conjugates) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 // What each file of core/backends/ gives. host.hpp there is the model, with a comment on every name.
@@ -17,6 +18,9 @@ struct Device {
   bool is_gpu = false;
   /// The width of a warp, wavefront or sub-group.
   int lanes = 1;
+  int multiprocessors = 1;
+  /// Of its last level; 0 if it does not say.
+  std::int64_t cache_bytes = 0;
 };
 
 /// The interface that allocates the backend's memory, which is what MPI must support to be handed any.

@@ -31,18 +31,25 @@ T* room_in(GrowingBuffer<char>& buffer, Index count) {
 
 template <class T, LanesAlong Along, int Columns>
 void launch_gemm_tiles(const GemmWork<T>& work) {
-  const Index lanes = machine().lanes;
+  const Machine here = machine();
+  const Index lanes = here.lanes;
   GemmTiles<T, Along, Columns> kernel{work, Along == LanesAlong::rows ? lanes : 1};
   const Index tiles = kernel.row_tiles() * kernel.column_tiles();
-  // A quarter of the warps that fit at once hide the memory's delay. Each lane should sum enough to repay its stores.
-  const Index busy_warps = std::max<Index>(64, execution_space().concurrency() / lanes / 4);
+  // Each lane should sum enough to repay its stores.
+  const Index busy_warps = std::max<Index>(64, here.filling_lanes() / lanes);
   const Index least_depth = Along == LanesAlong::rows ? 64 : 16 * lanes;
   constexpr Index most_slices = 512;
-  const Index wanted = std::clamp<Index>(std::min(busy_warps / tiles, work.depth / least_depth), 1, most_slices);
+  const Index wanted =
+      std::clamp<Index>(std::min(divide_up(busy_warps, tiles), work.depth / least_depth), 1, most_slices);
   kernel.work.slice_depth = divide_up(work.depth, wanted);
   const Index slices = divide_up(work.depth, kernel.work.slice_depth);
   const Index entries = work.x.rows * work.y.rows;
   if (slices > 1) kernel.work.slice_sums = room_in<T>(gemm_scratch().slice_sums, slices * entries);
+  describe_launch([&] {
+    return LaunchWork{static_cast<double>(tiles * slices * lanes),
+                      sizeof(T) * static_cast<double>(entries + (work.x.rows + work.y.rows) * work.depth),
+                      (is_complex<T> ? 8 : 2) * static_cast<double>(entries) * static_cast<double>(work.depth)};
+  });
   for_each_on_lanes<Real<T>>("twill::core::gemm", tiles * slices, kernel);
   if (slices > 1) for_each_index("twill::core::add_gemm_slices", entries, AddGemmSlices<T>{kernel.work, slices});
 }

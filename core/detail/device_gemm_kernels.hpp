@@ -56,15 +56,17 @@ struct GemmWork {
   }
 };
 
-inline constexpr int gemm_block_rows = 4;
+/// Memory bounds a product with one column, whose warps must leave registers for others.
+template <class T, int Columns>
+inline constexpr int gemm_block_rows = Columns == 1 && sizeof(T) > 8 ? 1 : 4;
 
 template <class T, int Columns>
 struct alignas(16) GemmSums {
-  T of[gemm_block_rows][Columns] = {};
+  T of[gemm_block_rows<T, Columns>][Columns] = {};
 
   KOKKOS_FORCEINLINE_FUNCTION void operator+=(const GemmSums& other) {
     TWILL_UNROLL
-    for (int i = 0; i < gemm_block_rows; ++i) {
+    for (int i = 0; i < gemm_block_rows<T, Columns>; ++i) {
       TWILL_UNROLL
       for (int j = 0; j < Columns; ++j) of[i][j] += other.of[i][j];
     }
@@ -78,20 +80,20 @@ class GemmBlock {
   KOKKOS_FORCEINLINE_FUNCTION GemmBlock(const GemmWork<T>& work, Index first_row, Index spacing, Index first_column)
       : work_(work), first_row_(first_row), spacing_(spacing), first_column_(first_column) {
     TWILL_UNROLL
-    for (int i = 0; i < gemm_block_rows; ++i) x_[i] = work.x.row(first_row + i * spacing);
+    for (int i = 0; i < gemm_block_rows<T, Columns>; ++i) x_[i] = work.x.row(first_row + i * spacing);
     TWILL_UNROLL
     for (int j = 0; j < Columns; ++j) y_[j] = work.y.row(first_column + j);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_term(Index l, GemmSums<T, Columns>& sums) const {
-    T x[gemm_block_rows];
+    T x[gemm_block_rows<T, Columns>];
     TWILL_UNROLL
-    for (int i = 0; i < gemm_block_rows; ++i) x[i] = work_.x.at(x_[i], l);
+    for (int i = 0; i < gemm_block_rows<T, Columns>; ++i) x[i] = work_.x.at(x_[i], l);
     TWILL_UNROLL
     for (int j = 0; j < Columns; ++j) {
       const T y = work_.y.at(y_[j], l);
       TWILL_UNROLL
-      for (int i = 0; i < gemm_block_rows; ++i) sums.of[i][j] += x[i] * y;
+      for (int i = 0; i < gemm_block_rows<T, Columns>; ++i) sums.of[i][j] += x[i] * y;
     }
   }
 
@@ -99,7 +101,7 @@ class GemmBlock {
     TWILL_UNROLL
     for (int j = 0; j < Columns; ++j) {
       TWILL_UNROLL
-      for (int i = 0; i < gemm_block_rows; ++i) {
+      for (int i = 0; i < gemm_block_rows<T, Columns>; ++i) {
         work_.deliver(first_row_ + i * spacing_, first_column_ + j, slice, sums.of[i][j]);
       }
     }
@@ -110,7 +112,7 @@ class GemmBlock {
   Index first_row_;
   Index spacing_;
   Index first_column_;
-  const T* x_[gemm_block_rows];
+  const T* x_[gemm_block_rows<T, Columns>];
   const T* y_[Columns];
 };
 
@@ -119,16 +121,19 @@ enum class LanesAlong { rows, depth };
 /// An item is a slice of a tile of C. Along the rows each lane has a block of it, and along the depth they share one.
 template <class T, LanesAlong Along, int Columns>
 struct GemmTiles {
+  static constexpr bool is_memory_bound = Columns == 1;
   GemmWork<T> work;
   /// The lanes that have blocks of their own.
   Index spacing;
 
-  KOKKOS_INLINE_FUNCTION Index row_tiles() const { return divide_up(work.x.rows, gemm_block_rows * spacing); }
+  KOKKOS_INLINE_FUNCTION Index row_tiles() const {
+    return divide_up(work.x.rows, gemm_block_rows<T, Columns> * spacing);
+  }
   KOKKOS_INLINE_FUNCTION Index column_tiles() const { return divide_up(work.y.rows, Columns); }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Lanes<Real<T>>& lanes, Index item) const {
     const Index first_column = item % column_tiles() * Columns;
-    const Index first_row = item / column_tiles() % row_tiles() * gemm_block_rows * spacing;
+    const Index first_row = item / column_tiles() % row_tiles() * gemm_block_rows<T, Columns> * spacing;
     const Index slice = item / column_tiles() / row_tiles();
     const Index first = slice * work.slice_depth;
     const Index end = smaller(work.depth, first + work.slice_depth);

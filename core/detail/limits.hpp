@@ -17,9 +17,4 @@ struct Limits {
 
 Limits& limits();
 
-/// A threshold that the gpu-shape build lowers, so that its slow, sanitized tests still pass it.
-constexpr Index lowered_for_tests(Index usual, Index lowered) {
-  return TWILL_DETAIL_GPU_SHAPE != 0 ? lowered : usual;
-}
-
 }  // namespace twill::detail

@@ -10,27 +10,36 @@ namespace twill::detail {
 namespace {
 
 template <class ToSpace, class FromSpace>
-void copy_between(void* to, const void* from, std::size_t bytes, bool wait) {
+void copy_between(void* to, const void* from, std::size_t bytes) {
   const Kokkos::View<char*, ToSpace, Kokkos::MemoryUnmanaged> to_view(static_cast<char*>(to), bytes);
   const Kokkos::View<const char*, FromSpace, Kokkos::MemoryUnmanaged> from_view(static_cast<const char*>(from), bytes);
   Kokkos::deep_copy(execution_space(), to_view, from_view);
-  if (wait) finish_kernels();
 }
 
 }  // namespace
 
-void copy_bytes(void* to, Place to_place, const void* from, Place from_place, std::size_t bytes) {
+void begin_copy(void* to, Place to_place, const void* from, Place from_place, std::size_t bytes) {
   if (bytes == 0 || to == from) return;
   if constexpr (gpu_shaped) {
     if (to_place == Place::device && from_place == Place::device) {
-      return copy_between<MemorySpace, MemorySpace>(to, from, bytes, false);
+      return count_as_launch("twill::core::copy_bytes", plain_work(static_cast<Index>(bytes / 8), LaunchUnit::lane),
+                             [&] { copy_between<MemorySpace, MemorySpace>(to, from, bytes); });
     }
-    if (to_place == Place::device) return copy_between<MemorySpace, Kokkos::HostSpace>(to, from, bytes, true);
-    if (from_place == Place::device) return copy_between<Kokkos::HostSpace, MemorySpace>(to, from, bytes, true);
+    if (to_place != from_place) {
+      if (Profile* profile = Profile::active()) profile->count_copy(bytes);
+      const Unprofiled unseen;
+      return to_place == Place::device ? copy_between<MemorySpace, Kokkos::HostSpace>(to, from, bytes)
+                                       : copy_between<Kokkos::HostSpace, MemorySpace>(to, from, bytes);
+    }
     // Kernels can write pinned and managed memory, which count as the host's.
     finish_kernels();
   }
   std::memcpy(to, from, bytes);
+}
+
+void copy_bytes(void* to, Place to_place, const void* from, Place from_place, std::size_t bytes) {
+  begin_copy(to, to_place, from, from_place, bytes);
+  if (bytes > 0 && to != from && to_place != from_place) finish_kernels();
 }
 
 void require_room_for_array(const char* label, double bytes) {

@@ -17,6 +17,10 @@ inline constexpr Place place_of = is_device_space<Space> ? Place::device : Place
 /// Returns once the bytes have arrived, unless both places are the device.
 void copy_bytes(void* to, Place to_place, const void* from, Place from_place, std::size_t bytes);
 
+/// The same in order with the kernels, without waiting. The host's side is pinned, and the host leaves it alone until
+/// it next waits for the device.
+void begin_copy(void* to, Place to_place, const void* from, Place from_place, std::size_t bytes);
+
 /// For host memory that has not been touched yet.
 void advise_huge_pages(void* data, std::size_t bytes);
 

@@ -27,6 +27,10 @@ class Mirrored {
   void upload() const { copy_bytes(device(), place_of<MemorySpace>, host(), Place::host, bytes_); }
   void download() const { copy_bytes(host(), Place::host, device(), place_of<MemorySpace>, bytes_); }
 
+  /// After these the host must not touch its side, or drop it, until it has waited for the device.
+  void begin_upload() const { begin_copy(device(), place_of<MemorySpace>, host(), Place::host, bytes_); }
+  void begin_download() const { begin_copy(host(), Place::host, device(), place_of<MemorySpace>, bytes_); }
+
  private:
   std::size_t bytes_;
   Lease device_;

@@ -48,6 +48,46 @@ TEST_F(StudyCommand, ChecksEveryCaseAndAppendsToItsCsv) {
   EXPECT_EQ(lines_starting("", both).size(), 1 + rows.size() + more.size());
 }
 
+TEST_F(StudyCommand, ProfilesTwillsRowsAsTheDescribedMachine) {
+  write_file(folder / "card.txt",
+             "twill_machine = 1\nname = My card\njacobi_sweeps = 5\nlaunch_seconds = 4e-6\nwait_seconds = 1e-5\n"
+             "flops_per_second = 1e12\ngemm_flops_per_second = 2e12\nmemory_bytes_per_second = 1e11\n"
+             "link_bytes_per_second = 1e10\n");
+  const Outcome outcome = twill("study --quick --size 48 --repeat 1 --only helmholtz-jacobi --profile --csv s.csv",
+                                "TWILL_MACHINE=card.txt");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, testing::HasSubstr("counted as My card: "));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("twill::stencil::jacobi .* of the work, +40 launches"));
+  const std::string rows = content_of(folder / "s.csv");
+  EXPECT_THAT(
+      lines_starting("helmholtz-jacobi-48,twill,", rows),
+      testing::ElementsAre(testing::ContainsRegex("launches=[0-9]+ host_waits=[0-9]+ device_host_bytes=[0-9]+ "
+                                                  "filled=[0-9.]+ model_launch_seconds=4e-06 .*machine=My%20card")));
+  EXPECT_THAT(lines_starting("helmholtz-jacobi-48,plain-sweep,", rows),
+              testing::Each(testing::Not(testing::HasSubstr("launches"))));
+}
+
+TEST_F(StudyCommand, TunesAndWritesAFileThatItCanRead) {
+  write_file(folder / "start.txt",
+             "twill_machine = 1\nworkers = 3\nflops_per_second = 1e10\ngemm_flops_per_second = 1e10\n"
+             "memory_bytes_per_second = 1e10\n");
+  const Outcome outcome =
+      twill("study --tune --quick --size 40 --repeat 1 --only kernel --platform 'box #1' -o t.txt --json",
+            "TWILL_MACHINE=start.txt");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.json().at("machine").at("workers"), 3);
+  EXPECT_TRUE(outcome.json().at("wrong").empty());
+  EXPECT_EQ(twill("info --json", "TWILL_MACHINE=t.txt").json().at("machine"), "box  1, from t.txt");
+}
+
+TEST_F(StudyCommand, RefusesABadMachineOrTuning) {
+  write_file(folder / "bad.txt", "twill_machine = 1\njacobi_sweeps = 17\n");
+  expect_failure(twill("info", "TWILL_MACHINE=bad.txt"), 2, "TWILL_MACHINE: bad.txt: line 2: jacobi_sweeps must be");
+  expect_failure(twill("study --tune"), 2, "--output");
+  expect_failure(twill("study --tune --only nothing -o bad.txt"), 2, "jacobi_sweeps");
+  EXPECT_THAT(content_of(folder / "bad.txt"), testing::HasSubstr("17"));
+}
+
 TEST_F(StudyCommand, RefusesBadOptionsBeforeItMeasures) {
   write_file(folder / "mine.csv", "a,b\n1,2\n");
   expect_failure(twill("study --csv mine.csv"), 2, "mine.csv: line 1");

@@ -39,7 +39,7 @@ TEST(SharedWorkspace, ServesACommunicatorAndThoseSplitFromIt) {
   EXPECT_NE(&shared_workspace(world()), &workspace);
   workspace.take<float>(1000);
   const std::size_t small = workspace.held_bytes();
-  workspace.take_bytes(detail::idle_workspace_bytes);
+  workspace.take_bytes(std::size_t{32} << 20U);
   trim_shared_workspace(ranks);
   EXPECT_EQ(workspace.held_bytes(), small);
 }

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 #include <twill/core/detail/arrays.hpp>
-#include <twill/core/lanes.hpp>
+#include <twill/core/detail/team_lanes.hpp>
 #include <twill/tests/support/launch_log.hpp>
 #include <twill/tests/support/lowered_limits.hpp>
 
@@ -47,7 +47,8 @@ struct CountEntryVisits {
 };
 
 TEST(ForEachEntry, VisitsEachEntryOnce) {
-  for (const auto& [rows, columns] : {std::pair(0, 3), std::pair(3, 0), std::pair(1, 1), std::pair(2100, 11)}) {
+  for (const auto& [rows, columns] : {std::pair(0, 3), std::pair(3, 0), std::pair(1, 1), std::pair(2100, 11),
+                                      std::pair(5, 900), std::pair(70001, 1)}) {
     const Array<int> visits("visits", Index{rows} * columns);
     for_each_entry("visit", rows, columns, CountEntryVisits{visits.data(), rows});
     EXPECT_EQ(downloaded(visits), std::vector<int>(visits.size(), 1));
@@ -56,18 +57,19 @@ TEST(ForEachEntry, VisitsEachEntryOnce) {
 
 /// Item n works on the numbers 0, 1, ... below n, of which it first makes a copy of its own.
 struct LoopsOnLanes {
-  static constexpr Index room = 128;
+  static constexpr Index room = 320;
   static constexpr int results = 5;
   double* numbers;
   double* found;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<double>& lanes, Index n) const {
+  template <class AnyLanes>
+  KOKKOS_INLINE_FUNCTION void operator()(const AnyLanes& lanes, Index n) const {
     using P = Pack<double>;
     double* const own = numbers + n * room;
     lanes.for_each(n, [&](Index i) { own[n - 1 - i] = static_cast<double>(n - 1 - i); });
     lanes.for_packs(0, n, [&](Index i) { (P::load(own + i, n - i) * 2).store(own + i, n - i); });
-    const auto plain = lanes.sum<double>(n, [&](Index i, double& sum) { sum += own[n - 1 - i]; });
-    const Sums<double, 2> packed = lanes.sum_packs<2>(0, n, [&](Index i, Sums<double, 2>& sums) {
+    const auto plain = lanes.template sum<double>(n, [&](Index i, double& sum) { sum += own[n - 1 - i]; });
+    const Sums<double, 2> packed = lanes.template sum_packs<2>(0, n, [&](Index i, Sums<double, 2>& sums) {
       sums.of[0] += P::load(own + i, n - i);
       sums.of[1] += select(Mask<double>::first(n - i), 1, 0);
     });
@@ -80,11 +82,12 @@ struct LoopsOnLanes {
   }
 };
 
-TEST(Lanes, ShareLoopsAndTheirSums) {
-  const Index items = 100;
+void expect_shared_loops(bool on_teams) {
+  const Index items = 300;
   const Array<double> numbers("numbers", items * LoopsOnLanes::room);
   const Array<double> found("found", items * LoopsOnLanes::results);
-  for_each_on_lanes<double>("loops", items, LoopsOnLanes{numbers.data(), found.data()});
+  const LoopsOnLanes loops{numbers.data(), found.data()};
+  on_teams ? for_each_on_team<double>("loops", items, loops) : for_each_on_lanes<double>("loops", items, loops);
   std::vector<double> wanted;
   for (int item = 0; item < items; ++item) {
     const double n = item;
@@ -92,6 +95,14 @@ TEST(Lanes, ShareLoopsAndTheirSums) {
     wanted.insert(wanted.end(), {n * (n - 1), n * (n - 1), n, 2 * place, place});
   }
   EXPECT_EQ(downloaded(found), wanted);
+}
+
+TEST(Lanes, ShareLoopsAndTheirSums) {
+  expect_shared_loops(false);
+}
+
+TEST(TeamLanes, ShareLoopsAndTheirSums) {
+  expect_shared_loops(true);
 }
 
 TEST(Machine, HasPropertiesThatFitTogether) {

@@ -56,7 +56,7 @@ TYPED_TEST(PackMath, IsAsAccurateAsItSays) {
     exponent.push_back(this->uniform(-widest, widest) / T(i % 2 == 0 ? 1 : 100));
   }
   const auto found = on_packs<RealFunctions>(positive, exponent);
-  EXPECT_LE(this->worst_error(positive, found[0], sqrtl), Machine::is_asynchronous ? 3 : 0.501);
+  EXPECT_LE(this->worst_error(positive, found[0], sqrtl), detail::on_gpu ? 3 : 0.501);
   EXPECT_LE(this->worst_error(positive, found[1], [](long double x) { return 1 / std::sqrt(x); }), 5);
   EXPECT_LE(this->worst_error(positive, found[2], logl), 3);
   EXPECT_LE(this->worst_error(exponent, found[3], expl), 3);

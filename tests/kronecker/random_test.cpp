@@ -129,7 +129,7 @@ TYPED_TEST(KroneckerShapes, FactorsTooLargeForATileWorkAtEveryPlace) {
   const int ranks = world().size();
   for (const Storage storage : {Storage::dense, Storage::sparse}) {
     const Index order = storage == Storage::dense ? detail::kronecker::tiled_order + 1
-                        : detail::imitates_gpu    ? 170
+                        : detail::imitates_gpu    ? 520
                                                   : 1290;
     const Index large = divide_up(order, ranks) * ranks;
     for (int place = 0; place < 3; ++place) {

@@ -124,6 +124,21 @@ TEST_P(EitherSolver, ReportsProgressAndTheTrueResidualWhenItRunsOut) {
   EXPECT_NEAR(report.residual, norm(residual) / std::sqrt(40.0), 1e-14);
 }
 
+TEST_P(EitherSolver, StopsEachColumnAtTheSameStepWhetherOrNotTheHostLooks) {
+  const Distribution many(world(), 700);
+  const Operator<double> a = diagonal_of(many, row_number);
+  const Vector<double> b = vector_of<double>(many, 3, [](Index i, Index j) { return i % (1 + 30 * j) == 0 ? 1 : 0; });
+  const Vector<double> watched(many, 3);
+  const Vector<double> queued(many, 3);
+  const SolveReport first = solve(a, b, watched, {1e-9, 1000, [](const SolveProgress& /*now*/) {}});
+  const SolveReport second = solve(a, b, queued, {1e-9, 1000});
+  EXPECT_TRUE(second.converged());
+  EXPECT_LT(second.columns.at(2).iterations, second.columns.at(0).iterations);
+  for (std::size_t j = 0; j < 3; ++j) EXPECT_EQ(first.columns.at(j).iterations, second.columns.at(j).iterations);
+  axpby(-1, watched, 1, queued);
+  EXPECT_EQ(norm(queued), 0);
+}
+
 TEST_P(EitherSolver, FusesTheReductionsOfAllColumns) {
   const Operator<double> a = diagonal_of(rows, row_number);
   const auto collectives = [&](Index iterations) {

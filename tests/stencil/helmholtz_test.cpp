@@ -136,6 +136,9 @@ TEST(Helmholtz, BadInputIsAnErrorOnEveryRank) {
     EXPECT_ERROR(static_cast<void>(solve(problem, spoiled, u, {method})), "f is NaN or infinite at point (7, 7)");
     EXPECT_ERROR(static_cast<void>(solve(problem, u, spoiled, {method})), "u is NaN or infinite at point (7, 7)");
   }
+  const Vector<double> guess = vector_of<double>(problem.domain(), 1, all_equal(3));
+  EXPECT_ERROR(static_cast<void>(solve(problem, spoiled, guess, jacobi_sweeps(35))), "f is NaN");
+  EXPECT_TRUE(holds(guess, all_equal(3)));
   EXPECT_ERROR(static_cast<void>(solve(problem, u, u)), "shares entries");
   EXPECT_ERROR(static_cast<void>(solve(problem, Vector<double>(Distribution(ranks, 5)), u)), "f has 5 rows");
 }

@@ -30,7 +30,26 @@ def column(table, key, value):
     return dict(zip(table[key], table[value].round(6), strict=True))
 
 
+COUNTED = "launches=1000 host_waits=20 device_host_bytes=5000 filled=0.93"
+MODELLED = (
+    f"{COUNTED} model_launch_seconds=4e-06 model_wait_seconds=1e-05 model_flops_per_second=1e+08"
+    " model_memory_bytes_per_second=1e+09 model_link_bytes_per_second=1e+07 machine=Big%20card"
+)
+
+
 class Metrics(WithFiles):
+    def test_the_bound_is_the_longest_stream_of_work_plus_the_idle_time(self):
+        rows = [
+            row("twill", "A", 1, size=10, details=MODELLED),
+            row("twill", "A", 2, size=100, details=MODELLED),
+            row("twill", "A", 3, size=1000, details=MODELLED, ceiling_share=""),
+            row("twill", "B", 4, details=COUNTED),
+            row("twill", "C", 5, details="launches=3"),
+        ]
+        table = metrics.counted(self.read(rows))
+        self.assertEqual(list(table["fom"]), [1, 2, 3, 4])
+        self.assertEqual(column(table.dropna(subset="bound"), "fom", "bound"), {1: 0.0047, 2: 0.0107, 3: 0.0127})
+
     def test_peers_are_compared_within_a_run(self):
         table = metrics.against_peers(self.read([*THREE_PLATFORMS, row("twill", "B", 99, date="later")]))
         self.assertEqual(column(table, "platform", "speed"), {"A": 2, "B": 0.5})
@@ -132,6 +151,7 @@ class Files(WithFiles):
             (text_of(THREE_PLATFORMS, header=HEADER[2:]), "lacks columns .*: problem, application$"),
             (text_of([row("twill", "A", 1, flops="many")]), "study.csv:2: flops must be a number .* 'many'"),
             (text_of([row("twill", "A", 1, flops="1,234")]), "flops must be a number .* '1,234'"),
+            (text_of([row("twill", "A", 1, details=COUNTED + "x")]), "filled must be a number .* '0.93x'"),
             (text_of([row("twill", "A", 0)]), "fom must be a number above 0"),
             (text_of([row("twill", "", 1)]), "platform is empty"),
             (text_of(THREE_PLATFORMS, header=[*HEADER, "fom"]), "more than one column fom"),
@@ -190,6 +210,14 @@ class Command(WithFiles):
         for part in ("helmholtz-solve-250twill-cg", "138%above its ceiling", "another2.00", "0.40slower"):
             self.assertIn(part, text)
         self.assertEqual(text.count("138%"), text.count("138%above"))
+
+    def test_the_page_shows_counts_and_marks_the_model(self):
+        done = self.report(self.saved(text_of([row("twill", "A", 5, details=MODELLED)])))
+        self.assertEqual(done.returncode, 0, done.stderr)
+        measured, modelled = PageParts(self.folder / "out/index.html").text.split("come from a model")
+        self.assertRegex(measured, "Big card.*1,000205,0000.93")
+        self.assertNotIn("0.0107", measured)
+        self.assertRegex(modelled, r"(?s)modelled lower bound.*0\.0107")
 
     def test_one_row_makes_a_page(self):
         for only in (row("twill", "NA", 5, ceiling_share=""), row("peer", "NA", 5)):

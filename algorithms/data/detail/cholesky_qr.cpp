@@ -2,49 +2,53 @@
 #include <twill/algorithms/data/detail/cholesky_qr.hpp>
 #include <twill/comm/detail/host_values.hpp>
 #include <twill/comm/detail/sum.hpp>
-#include <twill/core/detail/arrays.hpp>
-#include <twill/core/detail/lapack.hpp>
+#include <twill/comm/session.hpp>
 #include <twill/core/detail/scalar.hpp>
+#include <twill/core/detail/small_factors.hpp>
 #include <twill/core/detail/views.hpp>
 #include <twill/core/local_algebra.hpp>
 
 namespace twill::detail {
 namespace {
 
-/// `triangle` is A's on rank 0, and is not read elsewhere.
+/// Replaces A by L⁻¹. `lower` gets L, unless it is empty.
 template <class T>
-void factor_on_first(const Communicator& communicator, const std::vector<double>& triangle, double shift,
-                     const LocalMatrix<T>& inverse, const LocalMatrix<T>& lower) {
-  const Index n = row_count(inverse);
-  std::vector<double> factor;
-  for (double raise = 0; communicator.rank() == 0 && raise < 10;
-       raise = std::max<double>(10 * raise, std::numeric_limits<T>::epsilon())) {
-    factor = triangle;
-    for (Index i = 0; i < n; ++i) factor[i * n + i] = (factor[i * n + i] + shift) * (1 + raise);
-    if (lapack_cholesky(n, factor.data())) break;
+void factor_on_first(const Communicator& communicator, Workspace& workspace, const LocalMatrix<T>& a, double shift,
+                     const LocalMatrix<T>& lower) {
+  if (communicator.rank() == 0) {
+    const BorrowedMatrix<double> factor = workspace.take<double>(row_count(a), row_count(a));
+    for (double raise = 0; raise < 10; raise = std::max<double>(10 * raise, std::numeric_limits<T>::epsilon())) {
+      copy_lower_triangle(factor.view, a, shift, 1 + raise);
+      if (factor_cholesky(factor.view, workspace)) break;
+    }
+    copy_lower_triangle(lower, factor.view);
+    invert_lower_triangle(factor.view, workspace);
+    copy_lower_triangle(a, factor.view);
   }
-  if (lower.size() > 0) share_from_first(communicator, factor, lower);
-  if (communicator.rank() == 0) lapack_invert_triangle(n, factor.data());
-  share_from_first(communicator, factor, inverse);
+  if (lower.size() > 0) share_from_first(communicator, lower);
+  share_from_first(communicator, a);
 }
+
+/// Over the lower triangle. An item is a column.
+template <class T>
+struct SquaredGapFromIdentity {
+  LocalMatrix<T> gram;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index j, double& sum) const {
+    for (Index i = j; i < static_cast<Index>(gram.extent(0)); ++i) {
+      const double gap = static_cast<double>(gram(i, j)) - (i == j ? 1 : 0);
+      sum += gap * gap;
+    }
+  }
+};
 
 }  // namespace
 
 template <class T>
-std::vector<double> lower_triangle(const LocalMatrix<T>& a) {
-  const Index n = row_count(a);
-  const std::vector<T> entries = downloaded(a.data(), n * n);
-  std::vector<double> lower(entries.size());
-  for (Index j = 0; j < n; ++j) std::copy_n(&entries[j * n + j], n - j, &lower[j * n + j]);
-  return lower;
-}
-
-template <class T>
-void share_from_first(const Communicator& communicator, const std::vector<double>& entries, const LocalMatrix<T>& to) {
-  std::vector<T> rounded(entries.begin(), entries.end());
-  rounded.resize(to.size());
-  begin_broadcast(communicator, buffer_at(rounded.data(), rounded.size()), 0, {BroadcastMethod::mpi}).finish();
-  copy_across(to, HostMatrix<const T>(rounded.data(), row_count(to), column_count(to)));
+void share_from_first(const Communicator& communicator, const LocalMatrix<T>& matrix) {
+  // Only the ring hands device memory to MPI.
+  const BroadcastMethod method = uses_gpu_aware_mpi() ? BroadcastMethod::ring : BroadcastMethod::mpi;
+  begin_broadcast(communicator, buffer_of(matrix), 0, {method}).finish();
 }
 
 template <class T>
@@ -63,7 +67,8 @@ void gram_matrix(const Communicator& communicator, const LocalMatrix<T>& f, cons
 
 template <class T>
 void invert_cholesky_factor(const Communicator& communicator, const LocalMatrix<T>& a, double shift) {
-  factor_on_first(communicator, communicator.rank() == 0 ? lower_triangle(a) : std::vector<double>(), shift, a, {});
+  Workspace workspace("twill::data::small_factor");
+  factor_on_first(communicator, workspace, a, shift, {});
 }
 
 template <class T>
@@ -72,8 +77,11 @@ double cholesky_qr(const Communicator& communicator, Workspace& workspace, const
   const Index n = column_count(f);
   const BorrowedMatrix<T> square = workspace.take<T>(n, n);
   gram_matrix(communicator, f, square.view);
-  const std::vector<double> gram = communicator.rank() == 0 ? lower_triangle(square.view) : std::vector<double>();
-  factor_on_first(communicator, gram, 0, square.view, lower);
+  double squares = 0;
+  if (communicator.rank() == 0) {
+    Kokkos::parallel_reduce("twill::data::gram_gap", indices_below(n), SquaredGapFromIdentity<T>{square.view}, squares);
+  }
+  factor_on_first(communicator, workspace, square.view, 0, lower);
 
   // gemm cannot work in place, so a slab of rows at a time is copied.
   const Index height = std::min({row_count(f), machine().launch_bytes / 256, Index{1} << 16U});
@@ -84,17 +92,13 @@ double cholesky_qr(const Communicator& communicator, Workspace& workspace, const
     local_copy(rows, op_none, old);
     local_gemm(1, old, op_none, square.view, op_transpose, 0, rows);
   }
-
-  double squares = 0;
-  for (std::size_t i = 0; i < gram.size(); ++i) squares += std::pow(gram[i] - (i % (n + 1) == 0 ? 1 : 0), 2);
   return broadcast_value(communicator, squares, 0);
 }
 
-#define TWILL_INSTANTIATE(T)                                                                              \
-  template std::vector<double> lower_triangle(const LocalMatrix<T>&);                                     \
-  template void share_from_first(const Communicator&, const std::vector<double>&, const LocalMatrix<T>&); \
-  template void gram_matrix(const Communicator&, const LocalMatrix<T>&, const LocalMatrix<T>&);           \
-  template void invert_cholesky_factor(const Communicator&, const LocalMatrix<T>&, double);               \
+#define TWILL_INSTANTIATE(T)                                                                    \
+  template void share_from_first(const Communicator&, const LocalMatrix<T>&);                   \
+  template void gram_matrix(const Communicator&, const LocalMatrix<T>&, const LocalMatrix<T>&); \
+  template void invert_cholesky_factor(const Communicator&, const LocalMatrix<T>&, double);     \
   template double cholesky_qr(const Communicator&, Workspace&, const LocalMatrix<T>&, const LocalMatrix<T>&);
 TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE

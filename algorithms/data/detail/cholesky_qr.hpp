@@ -2,7 +2,6 @@
 
 #include <twill/comm/communicator.hpp>
 #include <twill/core/detail/mirrored.hpp>
-#include <vector>
 
 // Cholesky QR of a tall matrix F whose rows are dealt to the ranks: FᵀF = L·Lᵀ, and Q = F·L⁻ᵀ. It takes one reduction
 // and otherwise only gemm. Q's loss of orthogonality is about ε times the square of F's condition, once F's columns are
@@ -24,12 +23,8 @@ template <class T>
 double cholesky_qr(const Communicator& communicator, Workspace& workspace, const LocalMatrix<T>& f,
                    const LocalMatrix<T>& lower = {});
 
-/// The lower triangle of a contiguous square matrix, on the host and with zeros above it.
+/// Gives every rank the entries that rank 0 has in a contiguous matrix.
 template <class T>
-std::vector<double> lower_triangle(const LocalMatrix<T>& a);
-
-/// Copies rank 0's entries into a contiguous matrix on every rank.
-template <class T>
-void share_from_first(const Communicator& communicator, const std::vector<double>& entries, const LocalMatrix<T>& to);
+void share_from_first(const Communicator& communicator, const LocalMatrix<T>& matrix);
 
 }  // namespace twill::detail

@@ -4,6 +4,7 @@
 #include <twill/comm/all_to_all.hpp>
 #include <twill/comm/detail/state.hpp>
 #include <twill/core/detail/copy_block.hpp>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/scalar.hpp>
 
 namespace twill::detail {
@@ -65,7 +66,7 @@ void move_rows(const Distribution& source, const LocalMatrix<const T>& from, con
                const LocalMatrix<T>& to) {
   if (source == target) return copy_block(whole(to), whole(from));
   const Communicator& communicator = target.communicator();
-  constexpr Index rows_per_round = lowered_for_tests(Index{1} << 18U, 64);
+  const Index rows_per_round = lowered_for_tests(Index{1} << 18U, 64);
   const Index most = std::max(DistributionAccess::blocks(source).largest_local_size(),
                               DistributionAccess::blocks(target).largest_local_size());
   Workspace pool("twill::data::redistribute");

@@ -3,6 +3,7 @@
 #include <limits>
 #include <twill/algorithms/data/detail/matrix_shape.hpp>
 #include <twill/algorithms/dense/detail/gemm_choice.hpp>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/runs.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/core/error.hpp>
@@ -130,7 +131,8 @@ GemmChoice choose_gemm(const Placement& a, const Placement& b, const Placement& 
   }
   // A panel that is one block needs no packing.
   const Index block = std::min(a.columns.block, b.rows.block);
-  const Index usual = block > Machine::gemm_depth && block <= 512 ? block : Machine::gemm_depth;
+  const Index depth = tuned(MachineKey::gemm_panel_width, Machine::gemm_depth);
+  const Index usual = block > depth && block <= 512 ? block : depth;
   choice.report.panel_width = options.panel_width > 0 ? options.panel_width : usual;
   return choice;
 }

@@ -16,13 +16,14 @@ void multiply_local(T alpha, const Oriented<const T>& a, const Oriented<const T>
   const Index length = cuts_rows ? c.rows() : c.columns();
   const Index piece = std::max(shortest_piece, divide_up(length, most_pieces * 64) * 64);
   for (Index first = 0, count = 0; first < length; first += count) {
-    // An asynchronous gemm returns at once, and the host polls while it runs.
     count = Machine::is_asynchronous || pending.test() ? length - first : std::min(piece, length - first);
     const Oriented<const T> left = cuts_rows ? a.window(first, 0, count, a.columns()) : a;
     const Oriented<const T> right = cuts_rows ? b : b.window(0, first, b.rows(), count);
     local_gemm(alpha, left.stored, left.op, right.stored, right.op, beta,
                cuts_rows ? row_range(c.stored, first, count) : column_range(c.stored, first, count));
   }
+  // The gemm has only been queued. The next operation to begin will wait for it, and nothing would move meanwhile.
+  if (Machine::is_asynchronous) pending.finish();
 }
 
 #define TWILL_INSTANTIATE(T)                                                                                    \

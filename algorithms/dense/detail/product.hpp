@@ -44,8 +44,8 @@ struct GemmContext {
   GemmContext transposed() const { return {all, column, row, panel_width, broadcast, pool}; }
 };
 
-/// c ← alpha·a·b + beta·c on this rank, in pieces with a poll between them while `pending` has not finished. An operand
-/// can be conjugated only if it is stored in the other orientation than c.
+/// c ← alpha·a·b + beta·c on this rank, while `pending` moves: between pieces of the product on a CPU, and to its end
+/// beside an asynchronous gemm. An operand can be conjugated only if it is stored in the other orientation than c.
 template <class T>
 void multiply_local(T alpha, const Oriented<const T>& a, const Oriented<const T>& b, T beta, const Oriented<T>& c,
                     RequestQueue& pending);

@@ -85,6 +85,7 @@ void aligned_summa(const GemmContext& context, const Product<T>& product) {
                    product.c.local, next.arriving);
     // A root has its panel from the start, so it waits for its neighbour only now.
     current.leaving.finish();
+    if (Machine::is_asynchronous) next.leaving.finish();
     current = std::move(next);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <twill/algorithms/eigen/detail/cyclic_triangle.hpp>
+#include <twill/core/detail/machine_description.hpp>
 
 // The eigenvectors of A are Q·Z, where Z holds those of the tridiagonal matrix and Q is the product of the reduction's
 // reflectors. A block of reflectors is I − V·F·Vᵀ with a small triangular F (the compact WY form), so gemm applies it.
@@ -14,7 +15,9 @@ std::size_t back_transform(const CyclicTriangle<T>& reflectors, const T* taus, I
 
 /// A block's own products cost about block/count of the whole, and a narrow block slows BLAS.
 inline Index default_reflector_block(Index n, Index count) {
-  return std::clamp<Index>(std::min(n, 2 * count) / 256 * 16, 32, smaller(256, Machine::gemm_depth * 3 / 4));
+  const Index reach = std::min(n, 2 * count);
+  const Index usual = std::clamp<Index>(reach / 256 * 16, 32, smaller(256, Machine::gemm_depth * 3 / 4));
+  return smaller(tuned(MachineKey::eigen_reflector_block, usual), larger(32, reach / 4));
 }
 
 }  // namespace twill::detail::eigen

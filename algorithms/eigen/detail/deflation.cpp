@@ -93,13 +93,14 @@ void Deflation::deflate(const TridiagonalProblem& problem, const MergeTree& tree
     merges.host()[node] = merge;
     most_kept = std::max(most_kept, merge.kept);
   }
-  merges.upload();
-  poles.upload();
-  weights.upload();
-  columns.upload();
-  for (const Mirrored<Index>& support : supports) support.upload();
-  rotations.upload();
-  moves.upload();
+  // The download of the roots waits for these.
+  merges.begin_upload();
+  poles.begin_upload();
+  weights.begin_upload();
+  columns.begin_upload();
+  for (const Mirrored<Index>& support : supports) support.begin_upload();
+  rotations.begin_upload();
+  moves.begin_upload();
 }
 
 }  // namespace twill::detail::eigen

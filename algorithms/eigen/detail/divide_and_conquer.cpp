@@ -78,7 +78,7 @@ class DivideAndConquer {
     Deflation deflation(problem_.workspace, tree_);
     const Mirrored<double> edges(problem_.workspace, tree_.n);
     const Mirrored<double> room(problem_.workspace, 4 * tree_.n);
-    const VectorMerger<T> merger(rows_, pool_);
+    const VectorMerger<T> merger(tree_, deflation, rows_, pool_);
     for (int level = tree_.depth - 1; level >= 0; --level) {
       for_each_entry("twill::eigen::edges", tree_.largest_node(level), MergeTree::nodes(level),
                      ReadEdges<T>{tree_, level, rows_, edges.device()});
@@ -87,10 +87,7 @@ class DivideAndConquer {
       deflation.deflate(problem_, tree_, level, values_.host(), edges.host());
       const SecularPairs pairs = solve_secular(problem_, deflation, room, values_.host());
       if (level == 0) return merge_root(merger, deflation, pairs, wants_vectors);
-      for (Index node = 0; node < deflation.merge_count; ++node) {
-        const Merge& merge = deflation.merges.host()[node];
-        merger.merge(deflation, merge, pairs, merge.first, merge.first + merge.kept);
-      }
+      merger.merge_level(level, pairs);
     }
   }
 
@@ -107,7 +104,7 @@ class DivideAndConquer {
       first_root = std::min(first_root, *column);
       end_root = std::max(end_root, *column + 1);
     }
-    merger.merge(deflation, merge, pairs, first_root, end_root);
+    merger.merge_root(pairs, first_root, end_root);
   }
 
   const TridiagonalProblem& problem_;

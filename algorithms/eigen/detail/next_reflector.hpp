@@ -1,30 +1,40 @@
 #pragma once
 
 #include <limits>
-#include <twill/algorithms/eigen/detail/reduction_step.hpp>
+#include <twill/algorithms/eigen/detail/row_terms.hpp>
 
 namespace twill::detail::eigen {
 
 /// The last kernel of a step: the pair (v, w) of the reflector I - τ·v·vᵀ, the next pivot, and a row of the tridiagonal
-/// matrix. An item is a chunk of rows.
-template <class T>
+/// matrix. An item is a chunk of rows. If a rank `IsAloneInRow` of the grid, nothing is summed after RowTerms, and this
+/// kernel does their work too.
+template <class T, bool IsAloneInRow>
 struct NextReflector {
   using P = Pack<T>;
   /// Below this the squares of a pivot lose digits. It is then far below the rounding of the matrix, and counts as 0.
   static constexpr T least_squared_norm = std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon();
 
-  ReductionStep<T> step;
-  Index height;
+  RowTerms<T> terms;
   /// The column of `vectors` for v.
   Index new_v;
   double* diagonal_entry;
   double* off_diagonal_entry;
   T* tau_entry;
 
-  Index items() const { return larger(1, divide_up(step.rows, height)); }
+  Index items() const { return terms.items(); }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index item) const {
-    const T* sums = step.row_sums;
+    if constexpr (IsAloneInRow) {
+      terms.add_up_rows(lanes, item);
+      reflect(lanes, item, terms.scalars(lanes).of);
+    } else {
+      reflect(lanes, item, terms.step.row_sums);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void reflect(const Lanes<T>& lanes, Index item, const T* sums) const {
+    const ReductionStep<T>& step = terms.step;
+    const Index height = terms.height;
     const T alpha = sums[RowSums::pivot_last];
     const T corner = sums[RowSums::corner];
     const bool reflects = sums[RowSums::squared_norm] > least_squared_norm;
@@ -52,9 +62,11 @@ struct NextReflector {
         select(row < above_last, v, P(1)).store(&step.triangle(i, step.pivot_column));
       }
     });
+    const Index cleared = shares_sums ? step.places.product + step.columns : step.places.pairs;
+    const Index share = divide_up(cleared, larger(1, divide_up(step.rows, height)));
+    lanes.for_each(larger(0, smaller(share, cleared - item * share)),
+                   [&](Index i) { step.next_column_sums[item * share + i] = 0; });
     if (item != 0) return;
-    lanes.for_each(product_rows > 0 ? step.places.product + step.columns : step.places.pairs,
-                   [&](Index i) { step.column_sums[i] = 0; });
     lanes.once([&] {
       *diagonal_entry = corner - 2 * w_last;
       *off_diagonal_entry = beta;

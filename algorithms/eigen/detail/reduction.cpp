@@ -1,11 +1,12 @@
+#include <array>
 #include <numeric>
 #include <twill/algorithms/eigen/detail/next_reflector.hpp>
 #include <twill/algorithms/eigen/detail/reduction.hpp>
 #include <twill/algorithms/eigen/detail/row_terms.hpp>
 #include <twill/algorithms/eigen/detail/symmetric_product.hpp>
 #include <twill/comm/broadcast.hpp>
-#include <twill/comm/detail/host_values.hpp>
 #include <twill/comm/detail/sum.hpp>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/scalar.hpp>
 #include <twill/core/local_algebra.hpp>
 #include <utility>
@@ -61,14 +62,17 @@ class Reducer {
       : triangle_(triangle),
         grid_(triangle.grid),
         pool_(workspace.device),
-        // The ranks' buffers must match even if their thread counts do not.
-        workers_(all_reduce_value(grid_.communicator(), machine().workers, Reduction::max)),
         heights_(workspace, column_count(triangle.padded)) {
     const Index n = triangle.order();
-    const Index cache_bytes = machine().cache_bytes / machine().workers * workers_;
-    const double cache_entries = static_cast<double>(cache_bytes * grid_.communicator().size()) / sizeof(T);
-    unblocked_order_ = panel_width == 1 ? n : panel_width > 1 ? 0 : static_cast<Index>(std::sqrt(2 * cache_entries));
-    width_ = n <= unblocked_order_ ? 1 : std::min(n, panel_width > 0 ? panel_width : default_width);
+    // The ranks' buffers and steps must match even if their machines do not.
+    std::array agreed{here_.workers, cached_order()};
+    begin_reduce(grid_.communicator(), buffer_at(agreed.data(), agreed.size()), number_of<Index>(), Reduction::max,
+                 every_rank)
+        .finish();
+    workers_ = agreed[0];
+    unblocked_order_ = panel_width == 1 ? n : panel_width > 1 ? 0 : agreed[1];
+    const Index wanted_width = panel_width > 0 ? panel_width : tuned(MachineKey::eigen_panel_width, 32);
+    width_ = n <= unblocked_order_ ? 1 : std::min(n, wanted_width);
 
     for (Index j = 0; j < column_count(triangle.padded); ++j) {
       const Index global = j * grid_.columns() + grid_.column_index();
@@ -83,10 +87,11 @@ class Reducer {
     // On one row of ranks, the padding columns look x up among the rows.
     const Index overhang = grid_.rows() == 1 ? in_whole_packs<T>(bundle * grid_.columns()) : 0;
     step_.vectors = zeros(height + overhang, 1 + 2 * width_);
-    step_.partial_products = zeros(height, workers_);
+    step_.partial_products = zeros(height, shares_sums ? 1 : workers_);
     step_.places.pairs = ColumnSums::quadratics + workers_;
     step_.places.product = in_whole_packs<T>(step_.places.pairs + 4 * divide_up(width_ - 1, grid_.columns()));
     step_.column_sums = zeros(step_.places.product + length, 1).data();
+    step_.next_column_sums = zeros(step_.places.product + length, 1).data();
     step_.row_sums = zeros(ReductionStep<T>::product_start + 2 * height, 1).data();
     step_.first_pair = grid_.column_index();
     step_.pair_step = grid_.columns();
@@ -100,28 +105,55 @@ class Reducer {
       if (pending == width_ || (pending > 0 && unblocked)) update_triangle(k, std::exchange(pending, 0));
       move_to(k, pending);
       spread_across(unblocked ? 3 : 1);
-      if (unblocked) {
-        launch("twill::eigen::update_and_product", SymmetricProduct<T, true>{step_, k % 2 == 0});
-      } else {
-        launch("twill::eigen::product", SymmetricProduct<T, false>{step_, k % 2 == 0});
-      }
+      unblocked ? multiply<true>(k) : multiply<false>(k);
       sum_over_ranks(grid_.column(), step_.column_sums, step_.places.product + step_.columns);
-      const Index height = chunk_height<T>(step_.rows);
-      launch("twill::eigen::row_terms", RowTerms<T>{step_, height});
-      sum_over_ranks(grid_.row(), step_.row_sums, ReductionStep<T>::product_start + 2 * step_.padded_rows());
-      launch("twill::eigen::reflector",
-             NextReflector<T>{step_, height, 1 + 2 * pending, diagonal + k - 1, off_diagonal + k, taus + k});
+      reflect(1 + 2 * pending, diagonal + k - 1, off_diagonal + k, taus + k);
+      std::swap(step_.column_sums, step_.next_column_sums);
       if (!unblocked) ++pending;
     }
   }
 
  private:
-  static constexpr Index default_width = 32;
   static constexpr Index bundle = CyclicTriangle<T>::bundle;
 
   template <class Kernel>
   static void launch(const char* label, const Kernel& kernel) {
     for_each_on_lanes<T>(label, kernel.items(), kernel);
+  }
+
+  /// The order from which on the ranks' caches hold the triangle.
+  Index cached_order() const {
+    const double entries = static_cast<double>(here_.cache_bytes * grid_.communicator().size()) / sizeof(T);
+    return tuned(MachineKey::eigen_unblocked_order, static_cast<Index>(std::sqrt(2 * entries)));
+  }
+
+  template <bool Updates>
+  void multiply(Index k) const {
+    const Index entries = step_.rows * step_.columns / 2;
+    using Kernel = SymmetricProduct<T, Updates>;
+    // An item that shares its sums ends by adding up its lanes, so it is as tall as still fills the machine.
+    const Index rounds = std::clamp<Index>(entries / Kernel::together / here_.filling_lanes(), 1,
+                                           divide_up(most_product_rows_, here_.lanes));
+    const Kernel kernel{step_, k % 2 == 0, workers_, rounds * here_.lanes};
+    describe_launch([&] {
+      const Index threads = shares_sums ? entries / Kernel::together / rounds : workers_;
+      return LaunchWork{static_cast<double>(threads), static_cast<double>(entries * sizeof(T) * (Updates ? 2 : 1))};
+    });
+    launch(Updates ? "twill::eigen::update_and_product" : "twill::eigen::product", kernel);
+  }
+
+  void reflect(Index new_v, double* diagonal, double* off_diagonal, T* tau) const {
+    const RowTerms<T> terms{step_, chunk_height<T>(step_.rows)};
+    describe_launch([&] {
+      return LaunchWork{static_cast<double>(terms.items() * here_.lanes),
+                        static_cast<double>(step_.rows * sizeof(T) * (8 + 2 * step_.own_pairs))};
+    });
+    if (grid_.columns() == 1) {
+      return launch("twill::eigen::reflector", NextReflector<T, true>{terms, new_v, diagonal, off_diagonal, tau});
+    }
+    launch("twill::eigen::row_terms", terms);
+    sum_over_ranks(grid_.row(), step_.row_sums, ReductionStep<T>::product_start + 2 * step_.padded_rows());
+    launch("twill::eigen::reflector", NextReflector<T, false>{terms, new_v, diagonal, off_diagonal, tau});
   }
 
   LocalMatrix<T> zeros(Index rows, Index columns) {
@@ -168,8 +200,7 @@ class Reducer {
     move_to(k, 0);
     const LocalMatrix<T> across = transpose(1, 2 * pairs, step_.columns, true);
     // A wide strip wastes work below the diagonal, so it is only as wide as a worker needs to repay its launch.
-    const Machine here = machine();
-    const Index widest = std::clamp<Index>(here.launch_bytes / here.workers / 2048, 192, 1024);
+    const Index widest = std::clamp<Index>(here_.launch_bytes / here_.workers / 2048, 192, 1024);
     const Index strip = std::clamp<Index>(step_.columns / 64 * 8, 64, widest);
     for (Index j = 0; j < step_.columns; j += strip) {
       const Index width = std::min(strip, step_.columns - j);
@@ -184,7 +215,9 @@ class Reducer {
   const CyclicTriangle<T>& triangle_;
   const Grid& grid_;
   Workspace& pool_;
-  Index workers_;
+  Machine here_ = machine();
+  Index most_product_rows_ = tuned(MachineKey::eigen_product_rows, lowered_for_tests(512, 64));
+  Index workers_ = 1;
   Mirrored<T> heights_;
   Index unblocked_order_ = 0;
   Index width_ = 1;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <twill/core/lanes.hpp>
+#include <twill/core/detail/team_lanes.hpp>
 
 // One column of the reduction. The leading k x k matrix is A = U + Uᵀ - V·Wᵀ - W·Vᵀ, where U is the stored triangle
 // with half its diagonal, and the pairs (v, w) are updates that U has not had yet. The pivot x is the column that stood
@@ -10,8 +10,9 @@
 // next pivot, and the norm can travel with the product instead of before it.
 namespace twill::detail::eigen {
 
-/// The rows that one item of the product takes, or 0 for all. Chunks add into the same sums, which needs atomics.
-inline constexpr Index product_rows = Machine::has_fast_atomics ? lowered_for_tests(512, 48) : 0;
+/// Where atomics are fast, the product is cut both ways, into as many items as fill the machine, and all add into the
+/// same sums. Otherwise each worker takes whole columns, and has sums of its own.
+inline constexpr bool shares_sums = Machine::has_fast_atomics;
 
 /// Places in the buffer that a column of the grid sums.
 struct ColumnSums {
@@ -19,7 +20,7 @@ struct ColumnSums {
   static constexpr Index pivot_last = 1;
   /// U's entry (m, m).
   static constexpr Index corner = 2;
-  /// Each worker's terms of xᵀ·U·x.
+  /// Parts of xᵀ·U·x, up to `pairs`.
   static constexpr Index quadratics = 3;
   /// For each pair that this column of the grid looks after: vᵀx, wᵀx, vₘ and wₘ.
   Index pairs;
@@ -60,9 +61,11 @@ struct ReductionStep {
   const T* across;
   Index across_step;
   Index across_stride;
-  /// Each worker's terms of U·x.
+  /// The terms of U·x, in one column or in one for each worker.
   LocalMatrix<T> partial_products;
+  /// Steps take two buffers in turns, so that one can clear the next one's while it still reads its own.
   T* column_sums;
+  T* next_column_sums;
   ColumnSums places;
   T* row_sums;
   OwnDiagonal diagonal;
@@ -81,7 +84,8 @@ struct ReductionStep {
   Index own_pairs;
 
   KOKKOS_FORCEINLINE_FUNCTION Index padded_rows() const { return in_whole_packs<T>(rows); }
-  KOKKOS_FORCEINLINE_FUNCTION Index workers() const { return static_cast<Index>(partial_products.extent(1)); }
+  KOKKOS_FORCEINLINE_FUNCTION Index layers() const { return static_cast<Index>(partial_products.extent(1)); }
+  KOKKOS_FORCEINLINE_FUNCTION Index quadratic_parts() const { return places.pairs - ColumnSums::quadratics; }
   /// The column of `vectors` with v of an own pair. Its w follows.
   KOKKOS_FORCEINLINE_FUNCTION Index v_of(Index own) const { return 1 + 2 * (first_pair + own * pair_step); }
   KOKKOS_FORCEINLINE_FUNCTION T* sums_of(Index own) const { return column_sums + places.pairs + 4 * own; }

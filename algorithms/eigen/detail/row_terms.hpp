@@ -4,6 +4,10 @@
 
 namespace twill::detail::eigen {
 
+/// A rank's terms of the entries of RowSums.
+template <class T>
+using StepScalars = Totals<T, RowSums::scalars>;
+
 /// The second kernel of a step: this rank's terms of A·x, of A·eₘ and of the scalars, for its row of the grid to sum.
 /// An item is a chunk of rows.
 template <class T>
@@ -16,11 +20,22 @@ struct RowTerms {
   Index items() const { return larger(1, divide_up(step.rows, height)); }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index item) const {
+    add_up_rows(lanes, item);
+    if (item != 0) return;
+    const StepScalars<T> own = scalars(lanes);
+    lanes.once([&] {
+      TWILL_UNROLL
+      for (int i = 0; i < RowSums::scalars; ++i) step.row_sums[i] = own.of[i];
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_up_rows(const Lanes<T>& lanes, Index item) const {
     const Index first = item * height;
     const Index end = smaller(first + height, step.rows);
     lanes.for_packs(first, end, [&](Index i) {
       P sum = P(0);
-      for (Index worker = 0; worker < step.workers(); ++worker) sum += P::load(&step.partial_products(i, worker));
+      for (Index layer = 0; layer < step.layers(); ++layer) sum += P::load(&step.partial_products(i, layer));
+      if (shares_sums) P(0).store(&step.partial_products(i, 0));
       sum.store(step.product() + i);
       (has_last_column() ? P::load(&step.triangle(i, step.last_column)) : P(0)).store(step.last_of_matrix() + i);
     });
@@ -28,7 +43,29 @@ struct RowTerms {
     for (; own + 4 <= step.own_pairs; own += 4) subtract_pairs<4>(lanes, first, end, own);
     for (; own < step.own_pairs; ++own) subtract_pairs<1>(lanes, first, end, own);
     if (step.diagonal.exists) add_transposed_product(lanes, first, end);
-    if (item == 0) lanes.once([&] { write_scalars(); });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION StepScalars<T> scalars(const Lanes<T>& lanes) const {
+    const T* sums = step.column_sums;
+    const Index parts = step.quadratic_parts();
+    auto own = lanes.template sum<StepScalars<T>>(larger(parts, step.own_pairs), [&](Index i, StepScalars<T>& terms) {
+      if (i < parts) terms.of[RowSums::quadratic] += 2 * sums[ColumnSums::quadratics + i];
+      if (i >= step.own_pairs) return;
+      const T* pair = step.sums_of(i);
+      terms.of[RowSums::quadratic] -= 2 * pair[0] * pair[1];
+      terms.of[RowSums::product_last] -= pair[2] * pair[1] + pair[3] * pair[0];
+      terms.of[RowSums::corner] -= 2 * pair[2] * pair[3];
+    });
+    const T corner = sums[ColumnSums::corner];
+    own.of[RowSums::corner] += corner;
+    // Every column of the grid knows the pivot, so one speaks for all.
+    if (has_last_column()) {
+      const T pivot_last = sums[ColumnSums::pivot_last];
+      own.of[RowSums::squared_norm] = sums[ColumnSums::squared_norm];
+      own.of[RowSums::pivot_last] = pivot_last;
+      own.of[RowSums::product_last] += sums[step.places.product + step.last_column] + corner / 2 * pivot_last;
+    }
+    return own;
   }
 
  private:
@@ -62,27 +99,6 @@ struct RowTerms {
     const T* from = step.column_sums + step.places.product + own.first_column + skipped * own.column_step;
     lanes.for_each(divide_up(larger(0, end - own.first_row), own.row_step) - skipped,
                    [&](Index t) { to[t * own.row_step] += from[t * own.column_step]; });
-  }
-
-  KOKKOS_INLINE_FUNCTION void write_scalars() const {
-    const T* sums = step.column_sums;
-    const T pivot_last = sums[ColumnSums::pivot_last];
-    T half_quadratic = 0;
-    for (Index i = ColumnSums::quadratics; i < ColumnSums::quadratics + step.workers(); ++i) half_quadratic += sums[i];
-    T corner = sums[ColumnSums::corner];
-    T product_last = has_last_column() ? sums[step.places.product + step.last_column] + corner / 2 * pivot_last : 0;
-    for (Index own = 0; own < step.own_pairs; ++own) {
-      const T* pair = step.sums_of(own);
-      half_quadratic -= pair[0] * pair[1];
-      product_last -= pair[2] * pair[1] + pair[3] * pair[0];
-      corner -= 2 * pair[2] * pair[3];
-    }
-    // Every column of the grid knows the pivot, so one speaks for all.
-    step.row_sums[RowSums::squared_norm] = has_last_column() ? sums[ColumnSums::squared_norm] : 0;
-    step.row_sums[RowSums::pivot_last] = has_last_column() ? pivot_last : 0;
-    step.row_sums[RowSums::quadratic] = 2 * half_quadratic;
-    step.row_sums[RowSums::product_last] = product_last;
-    step.row_sums[RowSums::corner] = corner;
   }
 };
 

@@ -6,9 +6,10 @@
 namespace twill::detail::eigen {
 namespace {
 
-/// A pack of neighbouring places in a merge. Lanes beyond its last pole repeat that one.
+/// A pack of neighbouring places in a merge. Elements beyond its last pole repeat that one.
 struct RootPack {
-  Merge merge;
+  const Lanes<double>& lanes;
+  const Merge& merge;
   Index first;
 
   KOKKOS_INLINE_FUNCTION Index end() const { return merge.first + merge.kept; }
@@ -18,53 +19,63 @@ struct RootPack {
   }
 
   KOKKOS_INLINE_FUNCTION void store(const Pack<double>& pack, double* array) const {
-    for (int lane = 0; lane < Pack<double>::width && first + lane < end(); ++lane) array[first + lane] = pack[lane];
+    lanes.once([&] { pack.store(array + first, end() - first); });
   }
 };
 
 struct FindRoots {
+  static constexpr double flops_per_pole = 150;
   SecularPairs pairs;
   const double* given_weights;
 
   KOKKOS_INLINE_FUNCTION void operator()(const RootPack& places) const {
-    const SecularRoots roots(pairs.poles, given_weights, places.merge, places.first);
+    const SecularRoots roots(places.lanes, pairs.poles, given_weights, places.merge, places.first);
     places.store(roots.origins(), pairs.origins);
     places.store(roots.offsets(), pairs.offsets);
   }
 };
 
+/// Adding another multiplies.
+struct RunningProduct {
+  Pack<double> value = Pack<double>(1);
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator+=(const RunningProduct& other) { value *= other.value; }
+};
+
 /// weight² = Π(root - pole) / Π(other pole - pole). Roots and poles interlace, so no partial product leaves the range.
 struct FindWeights {
+  static constexpr double flops_per_pole = 20;
   SecularPairs pairs;
   const double* given_weights;
 
   KOKKOS_INLINE_FUNCTION void operator()(const RootPack& places) const {
     using P = Pack<double>;
     const P pole = places.load(pairs.poles);
-    P square = P(1);
-    for (Index k = places.merge.first; k < places.end(); ++k) {
+    const auto square = places.lanes.sum<RunningProduct>(places.merge.kept, [&](Index i, RunningProduct& product) {
+      const Index k = places.merge.first + i;
       const P apart = P(pairs.poles[k]) - pole;
       const P to_root = P(pairs.origins[k]) - pole + P(pairs.offsets[k]);
-      square = square * (to_root / select(P(0) < apart * apart, apart, P(1)));
-    }
-    const P size = sqrt(square);
+      product += {to_root / select(P(0) < apart * apart, apart, P(1))};
+    });
+    const P size = sqrt(square.value);
     places.store(select(places.load(given_weights) < P(0), -size, size), pairs.weights);
   }
 };
 
 struct FindNorms {
+  static constexpr double flops_per_pole = 20;
   SecularPairs pairs;
 
   KOKKOS_INLINE_FUNCTION void operator()(const RootPack& places) const {
     using P = Pack<double>;
     const P origin = places.load(pairs.origins);
     const P offset = places.load(pairs.offsets);
-    P square = P(0);
-    for (Index k = places.merge.first; k < places.end(); ++k) {
+    const auto square = places.lanes.sum<Sums<double, 1>>(places.merge.kept, [&](Index i, Sums<double, 1>& sum) {
+      const Index k = places.merge.first + i;
       const P entry = P(pairs.weights[k]) / (P(pairs.poles[k]) - origin - offset);
-      square += entry * entry;
-    }
-    places.store(P(1) / sqrt(square), pairs.inverse_norms);
+      sum.of[0] += entry * entry;
+    });
+    places.store(P(1) / sqrt(square.of[0]), pairs.inverse_norms);
   }
 };
 
@@ -76,10 +87,10 @@ struct OwnRootPacks {
   int rank;
   int ranks;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index turn) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<double>& lanes, Index turn) const {
     const Index pack = turn * ranks + rank;
     const Merge& merge = merges[pack / packs_per_merge];
-    const RootPack places{merge, merge.first + pack % packs_per_merge * Pack<double>::width};
+    const RootPack places{lanes, merge, merge.first + pack % packs_per_merge * Pack<double>::width};
     if (places.first < places.end()) body(places);
   }
 };
@@ -90,7 +101,13 @@ void share_out(const char* label, const Communicator& ranks, const Deflation& de
                double* results, Index count) {
   const Index packs = divide_up(deflation.most_kept, Pack<double>::width);
   const Index turns = divide_up(larger(0, packs * deflation.merge_count - ranks.rank()), ranks.size());
-  for_each_index(label, turns, OwnRootPacks<Body>{body, deflation.merges.device(), packs, ranks.rank(), ranks.size()});
+  describe_launch([&] {
+    const auto roots = static_cast<double>(turns * Pack<double>::width);
+    return LaunchWork{static_cast<double>(turns * smaller(machine().lanes, deflation.most_kept)), 0,
+                      Body::flops_per_pole * roots * static_cast<double>(deflation.most_kept)};
+  });
+  for_each_on_lanes<double>(label, turns,
+                            OwnRootPacks<Body>{body, deflation.merges.device(), packs, ranks.rank(), ranks.size()});
   sum_over_ranks(ranks, results, count);
 }
 

@@ -3,20 +3,20 @@
 #include <limits>
 #include <twill/algorithms/eigen/detail/deflation.hpp>
 #include <twill/core/detail/scalar.hpp>
-#include <twill/core/pack.hpp>
-#include <twill/core/pack_math.hpp>
+#include <twill/core/lanes.hpp>
 
 namespace twill::detail::eigen {
 
-/// Finds a pack of roots of f(λ) = 1 + Σ weight²/(pole - λ), one in each lane. A root is kept as an offset from the
-/// nearer of its two poles, so that its distance to every pole has full relative accuracy.
+/// Finds a pack of roots of f(λ) = 1 + Σ weight²/(pole - λ), while a warp's lanes share the sums. A root is kept
+/// as an offset from the nearer of its two poles, so that its distance to every pole has full relative accuracy.
 class SecularRoots {
   using P = Pack<double>;
 
  public:
-  /// The roots above the poles from `place` on. Lanes beyond the last root repeat it.
-  KOKKOS_INLINE_FUNCTION SecularRoots(const double* poles, const double* weights, const Merge& merge, Index place)
-      : poles_(poles), weights_(weights), first_(merge.first), end_(merge.first + merge.kept) {
+  /// The roots above the poles from `place` on. Elements beyond the last root repeat it.
+  KOKKOS_INLINE_FUNCTION SecularRoots(const Lanes<double>& lanes, const double* poles, const double* weights,
+                                      const Merge& merge, Index place)
+      : lanes_(lanes), poles_(poles), weights_(weights), first_(merge.first), end_(merge.first + merge.kept) {
     const auto below = [&](int lane) { return smaller(place + lane, end_ - 1); };
     const auto is_last = [&](int lane) { return place + lane + 1 >= end_; };
     const P left = P::generate([&](int lane) { return poles[below(lane)]; });
@@ -60,6 +60,13 @@ class SecularRoots {
     P above = {};
     P below_slope = {};
     P above_slope = {};
+
+    KOKKOS_FORCEINLINE_FUNCTION void operator+=(const Terms& other) {
+      below += other.below;
+      above += other.above;
+      below_slope += other.below_slope;
+      above_slope += other.above_slope;
+    }
   };
 
   KOKKOS_FORCEINLINE_FUNCTION static P zero() { return P(0); }
@@ -67,19 +74,15 @@ class SecularRoots {
 
   /// At origin + offset, without the origin's own term.
   KOKKOS_INLINE_FUNCTION Terms other_terms(const P& origin, const P& offset) const {
-    Terms terms;
-    for (Index k = first_; k < end_; ++k) {
-      const P apart = P(poles_[k]) - origin;
+    return lanes_.sum<Terms>(end_ - first_, [&](Index i, Terms& terms) TWILL_INLINED {
+      const P apart = P(poles_[first_ + i]) - origin;
       const P inverse = one() / (apart - offset);
-      const P term = select(zero() < apart * apart, inverse * (weights_[k] * weights_[k]), zero());
+      const double weight = weights_[first_ + i];
+      const P term = select(zero() < apart * apart, inverse * (weight * weight), zero());
       const P below = min(term, zero());
       const P above = max(term, zero());
-      terms.below += below;
-      terms.above += above;
-      terms.below_slope += below * inverse;
-      terms.above_slope += above * inverse;
-    }
-    return terms;
+      terms += {below, above, below * inverse, above * inverse};
+    });
   }
 
   /// The root of c·x² - a·x + b between the two poles, without cancellation.
@@ -130,6 +133,7 @@ class SecularRoots {
     }
   }
 
+  const Lanes<double>& lanes_;
   const double* poles_;
   const double* weights_;
   Index first_;

@@ -6,44 +6,95 @@
 namespace twill::detail::eigen {
 
 /// The first kernel of a step: U·x and Uᵀ·x in one pass over the triangle. With `Updates`, the same pass first applies
-/// the one pending pair. An item is a worker's bundles of columns within a chunk of rows.
+/// the one pending pair. An item is a worker's bundles of columns or, where items share their sums, a few columns
+/// within a chunk of rows.
 template <class T, bool Updates>
 struct SymmetricProduct {
   using P = Pack<T>;
+  static constexpr bool is_memory_bound = true;
   static constexpr Index bundle = CyclicTriangle<T>::bundle;
-  static constexpr int together = Updates ? 4 : smaller(bundle, Machine::registers / Machine::packs_in_flight);
+  static constexpr int together =
+      Updates || shares_sums ? 4 : smaller(bundle, Machine::registers / Machine::packs_in_flight);
 
   ReductionStep<T> step;
   /// Alternate steps start with the columns that the last one left in cache.
   bool backwards;
+  Index workers;
+  Index chunk_rows;
 
-  Index items() const {
-    return step.workers() * (product_rows > 0 ? larger(1, divide_up(step.rows, product_rows)) : 1);
-  }
+  Index items() const { return shares_sums ? tasks() * larger(1, divide_up(step.rows, chunk_rows)) : workers; }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index item) const {
-    const Index worker = item % step.workers();
-    const Index first = item / step.workers() * product_rows;
-    const Index end = product_rows > 0 ? smaller(first + product_rows, step.padded_rows()) : step.padded_rows();
-    lanes.for_packs(first, end, [&](Index i) { P(0).store(&step.partial_products(i, worker)); });
-
-    const Index bundles = divide_up(larger(0, divide_up(step.columns, bundle) - worker), step.workers());
-    T quadratic = 0;
-    for (Index turn = 0; turn < bundles; ++turn) {
-      const Index start = (worker + (backwards ? bundles - 1 - turn : turn) * step.workers()) * bundle;
-      for (Index j = start; j < smaller(start + bundle, step.columns); j += together) {
-        quadratic += multiply_columns(lanes, worker, first, end, j);
-      }
-    }
-    lanes.once([&] { deposit(step.column_sums[ColumnSums::quadratics + worker], quadratic); });
-    for (Index own = worker; own < step.own_pairs; own += step.workers()) multiply_pair(lanes, first, end, own);
-    if (worker + 1 == step.workers()) measure_pivot(lanes, first, end);
+    shares_sums ? take_task(lanes, static_cast<int>(item)) : take_bundles(lanes, item);
   }
 
  private:
-  /// Where chunks share a sum, the step before has cleared it.
+  /// The pair's entries for Count columns from j on.
+  template <int Count, bool Applies = true>
+  struct PendingPair {
+    T v[Count] = {};
+    T w[Count] = {};
+
+    KOKKOS_FORCEINLINE_FUNCTION PendingPair(const ReductionStep<T>& of, Index j) {
+      TWILL_UNROLL
+      for (int t = 0; t < Count; ++t) {
+        if (!Applies) continue;
+        v[t] = of.across[(j + t) * of.across_step + of.across_stride];
+        w[t] = of.across[(j + t) * of.across_step + 2 * of.across_stride];
+      }
+    }
+
+    /// A pack of rows of those columns, which it first updates if it `Applies`.
+    KOKKOS_FORCEINLINE_FUNCTION void load(const ReductionStep<T>& of, Index i, Index j, P (&entries)[Count]) const {
+      TWILL_UNROLL
+      for (int t = 0; t < Count; ++t) entries[t] = P::load(&of.triangle(i, j + t));
+      if constexpr (Applies) {
+        const P v_rows = P::load(&of.vectors(i, 1));
+        const P w_rows = P::load(&of.vectors(i, 2));
+        TWILL_UNROLL
+        for (int t = 0; t < Count; ++t) {
+          entries[t] = entries[t] - v_rows * w[t] - w_rows * v[t];
+          entries[t].store(&of.triangle(i, j + t));
+        }
+      }
+    }
+  };
+
+  /// Of a chunk: its groups of columns, the pending pairs, and the pivot.
+  KOKKOS_FORCEINLINE_FUNCTION int groups() const { return static_cast<int>(divide_up(step.columns, together)); }
+  KOKKOS_FORCEINLINE_FUNCTION int tasks() const { return groups() + static_cast<int>(step.own_pairs) + 1; }
+
+  KOKKOS_FORCEINLINE_FUNCTION void take_task(const Lanes<T>& lanes, int item) const {
+    const int task = item % tasks();
+    const Index first = item / tasks() * chunk_rows;
+    const Index end = smaller(first + chunk_rows, step.padded_rows());
+    if (task + 1 == tasks()) return measure_pivot(lanes, first, end);
+    if (task >= groups()) return multiply_pair(lanes, first, end, task - groups());
+    const T quadratic = multiply_columns(lanes, 0, first, end, Index{task} * together);
+    if (quadratic == 0) return;
+    const int part = task % static_cast<int>(step.quadratic_parts());
+    lanes.once([&] { deposit(step.column_sums[ColumnSums::quadratics + part], quadratic); });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void take_bundles(const Lanes<T>& lanes, Index worker) const {
+    const Index end = step.padded_rows();
+    lanes.for_packs(0, end, [&](Index i) { P(0).store(&step.partial_products(i, worker)); });
+    const Index bundles = divide_up(larger(0, divide_up(step.columns, bundle) - worker), workers);
+    T quadratic = 0;
+    for (Index turn = 0; turn < bundles; ++turn) {
+      const Index start = (worker + (backwards ? bundles - 1 - turn : turn) * workers) * bundle;
+      for (Index j = start; j < smaller(start + bundle, step.columns); j += together) {
+        quadratic += multiply_columns(lanes, worker, 0, end, j);
+      }
+    }
+    lanes.once([&] { deposit(step.column_sums[ColumnSums::quadratics + worker], quadratic); });
+    for (Index own = worker; own < step.own_pairs; own += workers) multiply_pair(lanes, 0, end, own);
+    if (worker + 1 == workers) measure_pivot(lanes, 0, end);
+  }
+
+  /// Where items share a sum, the step before has cleared it.
   KOKKOS_FORCEINLINE_FUNCTION static void deposit(T& sum, T term) {
-    if constexpr (product_rows > 0) {
+    if constexpr (shares_sums) {
       Kokkos::atomic_add(&sum, term);
     } else {
       sum = term;
@@ -56,43 +107,36 @@ struct SymmetricProduct {
 
   KOKKOS_FORCEINLINE_FUNCTION T multiply_columns(const Lanes<T>& lanes, Index worker, Index first, Index chunk_end,
                                                  Index j) const {
-    const auto whole_rows = static_cast<Index>(step.heights[j]);
     const Index end = smaller(chunk_end, static_cast<Index>(step.heights[j + together - 1] + T(0.5)));
-    if (product_rows > 0 && end <= first) return 0;
-    T x[together];
-    [[maybe_unused]] T v[together];
-    [[maybe_unused]] T w[together];
-    TWILL_UNROLL
-    for (int t = 0; t < together; ++t) {
-      const T* entries = step.across + (j + t) * step.across_step;
-      x[t] = entries[0];
-      if constexpr (Updates) {
-        v[t] = entries[step.across_stride];
-        w[t] = entries[2 * step.across_stride];
+    if (shares_sums && end <= first) return 0;
+    // A short chunk stays in cache for a second loop, and one loop for both would take too many registers.
+    if constexpr (Updates && shares_sums) {
+      for (Index pair = j; pair < j + together; pair += 2) {
+        const PendingPair<2> update(step, pair);
+        lanes.for_packs(first, end, [&](Index i) {
+          P entries[2];
+          update.load(step, i, pair, entries);
+        });
       }
     }
+    const PendingPair<together, Updates && !shares_sums> update(step, j);
+    const auto whole_rows = static_cast<Index>(step.heights[j]);
+    T x[together];
+    TWILL_UNROLL
+    for (int t = 0; t < together; ++t) x[t] = step.across[(j + t) * step.across_step];
     const auto sums = lanes.template sum_packs<together>(first, end, [&](Index i, Sums<T, together>& by_column) {
       P entries[together];
-      TWILL_UNROLL
-      for (int t = 0; t < together; ++t) entries[t] = P::load(&step.triangle(i, j + t));
-      if constexpr (Updates) {
-        const P v_rows = P::load(&step.vectors(i, 1));
-        const P w_rows = P::load(&step.vectors(i, 2));
-        TWILL_UNROLL
-        for (int t = 0; t < together; ++t) {
-          entries[t] = entries[t] - v_rows * w[t] - w_rows * v[t];
-          entries[t].store(&step.triangle(i, j + t));
-        }
-      }
+      update.load(step, i, j, entries);
       if (i + P::width > whole_rows) weigh_at_diagonal(entries, i, j);
       const P x_rows = P::load(&step.vectors(i, 0));
-      P by_row = P::load(&step.partial_products(i, worker));
+      T* const row_sums = &step.partial_products(i, worker);
+      P by_row = shares_sums ? P(0) : P::load(row_sums);
       TWILL_UNROLL
       for (int t = 0; t < together; ++t) {
         by_column.of[t] += entries[t] * x_rows;
         by_row += entries[t] * x[t];
       }
-      by_row.store(&step.partial_products(i, worker));
+      shares_sums ? deposit(*row_sums, by_row[0]) : by_row.store(row_sums);
     });
     T totals[together];
     T quadratic = 0;

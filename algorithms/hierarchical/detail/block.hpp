@@ -32,11 +32,10 @@ struct Block {
 };
 
 /// Calls body(size, first) for groups that cover the columns from `first` to `end`. The size is a constant's type.
-template <class Body>
+template <int Most = 4, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void in_column_groups(int first, int end, const Body& body) {
-  for (; first + 4 <= end; first += 4) body(std::integral_constant<int, 4>(), first);
-  if ((end - first) / 2 > 0) body(std::integral_constant<int, 2>(), first);
-  if ((end - first) % 2 > 0) body(std::integral_constant<int, 1>(), end - 1);
+  for (; first + Most <= end; first += Most) body(std::integral_constant<int, Most>(), first);
+  if constexpr (Most > 1) in_column_groups<Most / 2>(first, end, body);
 }
 
 /// Where atomics are fast, all items add to the same sums. Otherwise each has sums of its own.
@@ -50,9 +49,9 @@ KOKKOS_FORCEINLINE_FUNCTION void add_shared(T* sum, T term) {
 }
 
 /// A few neighbouring columns, of whole packs.
-template <class T, int Count>
+template <class T, int Count, class AnyLanes>
 struct ColumnGroup {
-  const Lanes<T>& lanes;
+  const AnyLanes& lanes;
   T* data;
   Index leading;
   Index rows;
@@ -85,9 +84,9 @@ struct ColumnGroup {
 };
 
 /// The columns of U, V or a dense block from `first` on.
-template <int Count, class T>
-KOKKOS_FORCEINLINE_FUNCTION ColumnGroup<T, Count> column_group(const Lanes<T>& lanes, const Block<T>& block, int side,
-                                                               int first) {
+template <int Count, class T, class AnyLanes>
+KOKKOS_FORCEINLINE_FUNCTION ColumnGroup<T, Count, AnyLanes> column_group(const AnyLanes& lanes, const Block<T>& block,
+                                                                         int side, int first) {
   return {lanes, block.line(side, first), block.leading(), block.padded(side)};
 }
 

@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <twill/algorithms/hierarchical/cross_approximation.hpp>
 #include <twill/algorithms/hierarchical/detail/block_maker.hpp>
-#include <twill/algorithms/hierarchical/detail/cross_step.hpp>
 #include <twill/algorithms/hierarchical/detail/recompression.hpp>
 #include <twill/core/detail/growing_buffer.hpp>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/region.hpp>
 
 namespace twill::detail::hierarchical {
@@ -44,8 +45,8 @@ struct BlockRoom {
   }
 };
 
-/// A block's share of a batch. A batch of small blocks just repays its launches, so that it stays in cache, and one of
-/// large blocks has several for each team.
+/// A block's share of a batch. On a CPU, a batch of small blocks just repays its launches, so that it stays in cache,
+/// and one of large blocks has several for each team.
 template <class T>
 struct BatchShare {
   BlockRoom<T> room;
@@ -67,45 +68,86 @@ struct StartsBatch {
   }
 };
 
+struct BlockLines {
+  Geometry geometry;
+  const ClusterPair* pairs;
+
+  KOKKOS_INLINE_FUNCTION Index of(Index i) const {
+    return Index{geometry.cluster(pairs[i], 0).count} + geometry.cluster(pairs[i], 1).count;
+  }
+  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index& sum) const { sum += of(i); }
+};
+
+struct EndOfLongBlocks {
+  BlockLines lines;
+  Index most_lines;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index& end) const {
+    if (lines.of(i) > most_lines) end = larger(end, i + 1);
+  }
+};
+
+/// A block is large if one team would still be at it when the machine has done the rest of the batch.
+BatchShape shape_of_batch(const BlockLines& lines, Index count) {
+  if (Machine::team_width == 1) return {count, count, 0};
+  const char* label = "twill::hierarchical::batch";
+  const auto end_of_longer = [&](Index most_lines) {
+    Index end = 0;
+    Kokkos::parallel_reduce(label, indices_below(count), EndOfLongBlocks{lines, most_lines}, Kokkos::Max<Index>(end));
+    return larger(end, 0);
+  };
+  Index total = 0;
+  Kokkos::parallel_reduce(label, indices_below(count), lines, total);
+  const Index fair_share = 2 * total / machine().concurrent_teams;
+  const Index large = end_of_longer(larger(fair_share, Index{8} * Machine::team_width));
+  return {count, larger(large, end_of_longer(2 * tuned(MachineKey::hierarchical_warp_side, 128))), large};
+}
+
 template <class T>
 struct StartCrosses {
+  static constexpr bool is_memory_bound = true;
   CrossBatch<T> batch;
   BlockRoom<T> room;
+  T* workspace;
   const Index* starts;
   double allowed_per_line;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index i) const {
-    const Block<T> block = room.block(i, batch.workspace + starts[i]);
+  template <class AnyLanes>
+  KOKKOS_INLINE_FUNCTION void operator()(const AnyLanes& lanes, Index i) const {
+    const Block<T> block = room.block(i, workspace + starts[i]);
     const double allowed = allowed_per_line * (block.count[0] + block.count[1]);
-    batch.start(lanes, i, block, {room.pairs[i], room.capacity(block), allowed, 0, 0, 0, 0, 0, {}});
+    batch.start(lanes, i, block, {room.pairs[i], room.capacity(block), allowed, 0, 0, 0, 0, 0, {}, false});
   }
 };
 
 template <class T>
-struct TakeTurns {
+struct ChooseNextLines {
+  static constexpr bool is_memory_bound = true;
   CrossBatch<T> batch;
-  int turn;
-  int* last_busy_turn;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index i) const {
-    if (batch.requests[i].rows == 0 || !batch.take_turn(lanes, i)) return;
-    lanes.once([&] {
-      if (*last_busy_turn != turn) Kokkos::atomic_exchange(last_busy_turn, turn);
-    });
+  KOKKOS_INLINE_FUNCTION void operator()(const TeamLanes<T>& lanes, Index i) const {
+    Block<T> block = batch.blocks[i];
+    CrossState<T> state = batch.states[i];
+    if (state.is_done) return;
+    batch.choose_next_line(lanes, block, state);
+    lanes.once([&] { batch.keep(i, block, state); });
   }
 };
 
 template <class T>
 struct RecompressBlocks {
-  CrossBatch<T> batch;
+  static constexpr bool is_memory_bound = true;
+  Block<T>* blocks;
+  const CrossState<T>* states;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index i) const {
-    const Block<T> block = batch.blocks[i];
+  template <class AnyLanes>
+  KOKKOS_INLINE_FUNCTION void operator()(const AnyLanes& lanes, Index i) const {
+    const Block<T> block = blocks[i];
     if (block.rank <= 0) return;
-    const CrossState<T> state = batch.states[i];
-    const int rank = Recompression<T>(lanes, block, CrossBatch<T>::gaps(block, state, 0)).lower_rank(state.allowed);
+    T* const notes = CrossBatch<T>::gaps(block, states[i], 0);
+    const int rank = Recompression<T, AnyLanes>(lanes, block, notes).lower_rank(states[i].allowed);
     const bool is_smaller = rank * block.leading() < block.padded(0) * block.count[1];
-    batch.finish(lanes, i, is_smaller ? rank : int{Block<T>::failed});
+    lanes.once([&] { blocks[i].rank = is_smaller ? rank : int{Block<T>::failed}; });
   }
 };
 
@@ -162,9 +204,12 @@ class BlockMaker {
   static constexpr const char* label = "twill::hierarchical::batch";
 
   static std::vector<Index> batch_cuts(const BlockRoom<T>& room, Index count) {
-    constexpr Index most_entries = (Index{1} << 30U) / Index{sizeof(T)};
+    // Each batch makes the host wait a few times, so where that is dear only memory limits it.
+    const double most_bytes =
+        Machine::is_asynchronous ? std::clamp(available_device_bytes() / 8, 0x1p30, 0x1p33) : 0x1p30;
+    const auto most_entries = static_cast<Index>(most_bytes / sizeof(T));
     const Machine here = machine();
-    const Index batch = here.launch_bytes / lowered_for_tests(32, 192);
+    const Index batch = here.launch_bytes / lowered_for_tests(Machine::is_asynchronous ? 4 : 32, 192);
     const Starts shares =
         starts_of(label, count,
                   BatchShare<T>{room, divide_up(most_entries, batch), larger(1, batch / 4 / here.concurrent_teams)});
@@ -177,42 +222,46 @@ class BlockMaker {
     const Starts starts = starts_of(label, count, room);
     T* workspace = workspace_.at_least("twill::hierarchical::workspace", starts.total);
     Array<Block<T>> blocks(blocks_.at_least(label, count), count);
-    EntryBlock* requests = requests_.at_least(label, count);
     const Points<T>& points = partition_.points.all();
-    const EntryBatch<T> lines{points, points, requests, count, workspace};
     if (room.is_dense) {
+      EntryBlock* requests = requests_.at_least(label, count);
       for_each_index(
           "twill::hierarchical::ask_for_dense", count,
           AskForDense<T>{room, starts.of.data(), partition_.first_source, workspace, blocks.data(), requests});
-      partition_.fill(lines);
+      partition_.fill({points, points, requests, count, workspace});
       return blocks;
     }
 
-    const CrossBatch<T> batch{room.geometry,
-                              points,
-                              partition_.first_source,
-                              room.fixed_rank > 0,
-                              blocks.data(),
-                              states_.at_least(label, count),
-                              requests,
-                              workspace};
-    for_each_on_lanes<T>("twill::hierarchical::start_crosses", count,
-                         StartCrosses<T>{batch, room, starts.of.data(), partition_.allowed_per_line});
-    do {
-      partition_.fill(lines);
-      for_each_on_lanes<T>("twill::hierarchical::cross_turn", count,
-                           TakeTurns<T>{batch, ++turn_, last_busy_turn_.data()});
-    } while (downloaded(last_busy_turn_)[0] == turn_);
-    if (for_storage_) for_each_on_lanes<T>("twill::hierarchical::recompress", count, RecompressBlocks<T>{batch});
+    const CrossBatch<T> batch{room.geometry,       points,        partition_.first_source,
+                              room.fixed_rank > 0, blocks.data(), states_.at_least(label, count)};
+    const BatchShape shape = shape_of_batch({room.geometry, room.pairs}, count);
+    for_each_block<T>("twill::hierarchical::start_crosses", shape, nullptr, 0,
+                      StartCrosses<T>{batch, room, workspace, starts.of.data(), partition_.allowed_per_line});
+    if constexpr (Machine::team_width > 1) share_large_blocks(batch, shape);
+    partition_.approximate({batch, shape, 0, 0});
+    if (for_storage_) {
+      for_each_block("twill::hierarchical::recompress", shape, blocks.data(), 40,
+                     RecompressBlocks<T>{blocks.data(), batch.states});
+    }
     return blocks;
+  }
+
+  /// Many teams make each line of a large block, which takes two launches for a turn. The host cannot know when the
+  /// blocks end, so it queues the turns that usual ranks need, and leaves any more to one team.
+  void share_large_blocks(const CrossBatch<T>& batch, const BatchShape& shape) const {
+    if (shape.large == 0) return;
+    const Index length = Index{4} * machine().lanes;
+    const Index turns = partition_.fixed_rank > 0 ? smaller(2 * Index{partition_.fixed_rank}, 64) : 64;
+    for (Index turn = 0; turn < turns; ++turn) {
+      partition_.approximate({batch, shape, divide_up(partition_.geometry.longest_side, length), length});
+      for_each_on_team<T>("twill::hierarchical::choose_lines", shape.large, ChooseNextLines<T>{batch});
+    }
   }
 
   const Partition<T>& partition_;
   bool for_storage_;
   const BlockSink<T>& sink_;
   bool is_open_ = true;
-  int turn_ = 0;
-  Array<int> last_busy_turn_{"twill::hierarchical::turn", 1};
   GrowingBuffer<T> workspace_;
   GrowingBuffer<Block<T>> blocks_;
   GrowingBuffer<CrossState<T>> states_;

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <twill/algorithms/hierarchical/detail/block_launch.hpp>
 #include <twill/algorithms/hierarchical/detail/block_store.hpp>
+#include <twill/core/detail/cuts.hpp>
 
 namespace twill::detail::hierarchical {
 namespace {
@@ -11,17 +13,24 @@ struct SizeOfBlock {
   KOKKOS_INLINE_FUNCTION Index operator()(Index i) const { return blocks[i].size(); }
 };
 
+/// An item is a part of a block.
 template <class T>
 struct CopyBlocks {
+  static constexpr Index parts = Machine::team_width > 1 ? 8 : 1;
+
   const Block<T>* blocks;
   const Index* starts;
   T* slab;
   Block<T>* copies;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index i) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index item) const {
+    const Index i = item / parts;
     const T* from = blocks[i].data;
     T* to = slab + starts[i];
-    lanes.for_packs(0, blocks[i].size(), [&](Index place) { Pack<T>::load(from + place).store(to + place); });
+    const Index size = blocks[i].size();
+    lanes.for_packs(balanced_cut(size, parts, item % parts), balanced_cut(size, parts, item % parts + 1),
+                    [&](Index place) { Pack<T>::load(from + place).store(to + place); });
+    if (item % parts != 0) return;
     lanes.once([&] {
       copies[i] = blocks[i];
       copies[i].data = to;
@@ -47,8 +56,10 @@ bool BlockStore<T>::add(const Array<Block<T>>& blocks) {
     used_of_last_ = 0;
   }
   batches_.push_back(allocate<Array<Block<T>>>("twill::hierarchical::blocks", length(blocks)));
+  describe_launch(
+      [&] { return work_on_blocks(blocks.data(), length(blocks), LaunchUnit::warp, CopyBlocks<T>::parts, 2); });
   for_each_on_lanes<T>(
-      "twill::hierarchical::store", length(blocks),
+      "twill::hierarchical::store", length(blocks) * CopyBlocks<T>::parts,
       CopyBlocks<T>{blocks.data(), starts.of.data(), slabs_.back().data() + used_of_last_, batches_.back().data()});
   used_of_last_ += starts.total;
   return true;

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <twill/algorithms/data/detail/points.hpp>
 #include <twill/algorithms/hierarchical/detail/block.hpp>
 #include <twill/algorithms/hierarchical/detail/block_tree.hpp>
 #include <twill/core/random.hpp>
 
-// Adaptive cross approximation (ACA) with partial pivoting, of many blocks in step. It builds A ≈ U·Vᵀ one term, a
+// Adaptive cross approximation (ACA) with partial pivoting. It builds A ≈ U·Vᵀ one term, a
 // cross, at a time: take a line (a row or a column) of the residual A − U·Vᵀ, pivot on its largest entry, take the line
 // that crosses it there, and add their product over the pivot. We call the first the leading line, and the second the
-// following line. In each turn one launch fills a line of every block, and each block then decides which it needs next.
+// following line. A turn makes one line, and then chooses the next. A kernel takes all of a block's turns.
 //
 // A leading line with a small residual proves little, because points repeat, lie on grids or lie beyond the kernel's
 // reach. So a block ends only after several more lines, the probes, are small too. They are mostly at points that are
@@ -30,6 +31,7 @@ struct CrossState {
   T largest;
   int small_lines;
   T most_nearness[2];
+  bool is_done;
 };
 
 template <class T>
@@ -44,8 +46,6 @@ struct CrossBatch {
   bool rank_is_fixed;
   Block<T>* blocks;
   CrossState<T>* states;
-  EntryBlock* requests;
-  T* workspace;
 
   KOKKOS_FORCEINLINE_FUNCTION Index first_point(const Block<T>& block, int side) const {
     return block.first[side] + side * first_source;
@@ -73,40 +73,24 @@ struct CrossBatch {
     return sum;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void ask(const Lanes<T>& lanes, Index index, const Block<T>& block,
-                                       const CrossState<T>& state) const {
-    T* line = block.line(state.side, block.rank);
-    lanes.once([&] {
-      Pack<T>{}.store(line + block.padded(state.side) - Pack<T>::width);
-      requests[index] = {first_point(block, state.side),
-                         first_point(block, 1 - state.side) + state.point,
-                         line - workspace,
-                         0,
-                         block.count[state.side],
-                         1};
-      blocks[index] = block;
-      states[index] = state;
-    });
+  KOKKOS_FORCEINLINE_FUNCTION void keep(Index index, const Block<T>& block, const CrossState<T>& state) const {
+    blocks[index] = block;
+    states[index] = state;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Lanes<T>& lanes, Index index, int rank) const {
-    lanes.once([&] {
-      blocks[index].rank = rank;
-      requests[index] = {};
-    });
-  }
-
-  /// Fills `gaps` and `nearness`, and asks for the column of the source that is nearest to the targets.
-  KOKKOS_INLINE_FUNCTION void start(const Lanes<T>& lanes, Index index, const Block<T>& block,
+  /// Fills `gaps` and `nearness`, and chooses the column of the source that is nearest to the targets.
+  template <class AnyLanes>
+  KOKKOS_INLINE_FUNCTION void start(const AnyLanes& lanes, Index index, const Block<T>& block,
                                     CrossState<T> state) const {
     using P = Pack<T>;
+    TWILL_UNROLL
     for (int side = 0; side < 2; ++side) {
       const double* other = geometry.box(state.pair, 1 - side);
       const auto nearest = lanes.argmax(block.padded(side), [&](Index i) TWILL_INLINED {
         const P squares = squared_distances(first_point(block, side) + i, [&](const P& x, Index axis) {
           return max(P{}, max(P(static_cast<T>(other[2 * axis])) - x, x - P(static_cast<T>(other[2 * axis + 1]))));
         });
-        const P is_point = select(P::iota(0) < P(static_cast<T>(block.count[side] - i)), P(1), P{});
+        const P is_point = select(Mask<T>::first(block.count[side] - i), 1, 0);
         const P near = is_point / (squares + P(T(1e-30)));
         (is_point * T(1e30)).store(gaps(block, state, side) + i);
         near.store(nearness(block, state, side) + i);
@@ -115,59 +99,69 @@ struct CrossBatch {
       state.most_nearness[side] = nearest.value;
       state.point = nearest.index;
     }
-    ask(lanes, index, block, state);
+    lanes.once([&] { keep(index, block, state); });
   }
 
-  /// Returns whether the block needs another turn.
-  TWILL_HOT_FUNCTION bool take_turn(const Lanes<T>& lanes, Index index) const {
-    Block<T> block = blocks[index];
-    CrossState<T> state = states[index];
+  /// Makes the residual's current line, and notes that its point is used. Of both sides it takes only the points from
+  /// `first` up to `end`.
+  template <class AnyLanes, class Entries>
+  KOKKOS_FORCEINLINE_FUNCTION void make_line(const AnyLanes& lanes, const Entries& entries, const Block<T>& block,
+                                             const CrossState<T>& state, Index first, Index end) const {
+    constexpr int packs = Machine::packs_in_flight;
+    constexpr Index width = Pack<T>::width;
     const int side = state.side;
-    T* line = block.line(side, block.rank);
-    in_column_groups(0, block.rank, [&](auto size, int first) TWILL_INLINED {
-      constexpr int count = decltype(size)::value;
-      T weights[count];
-      for (int c = 0; c < count; ++c) weights[c] = -block.line(1 - side, first + c)[state.point];
-      column_group<count>(lanes, block, side, first).add_to(line, weights);
+    const Index rows = block.padded(side);
+    const Index own_point = first_point(block, 1 - side) + state.point;
+    lanes.for_each(divide_up(larger(0, smaller(end, rows) - first), packs * width), [&](Index piece) TWILL_INLINED {
+      const Index i = first + piece * packs * width;
+      Pack<T> values[packs];
+      entries(points, first_point(block, side) + i, block.count[side] - i, own_point, values);
+      T* column = block.line(side, 0);
+      const T* weight = block.line(1 - side, 0) + state.point;
+      for (int k = 0; k < block.rank; ++k, column += block.leading(), weight += block.leading()) {
+        // Packs beyond the end read the last one again, and are dropped.
+        TWILL_UNROLL
+        for (int p = 0; p < packs; ++p)
+          values[p] -= Pack<T>::load(column + smaller(i + p * width, rows - width)) * *weight;
+      }
+      TWILL_UNROLL
+      for (int p = 0; p < packs; ++p) {
+        const Index row = i + p * width;
+        if (row < rows) select(Mask<T>::first(block.count[side] - row), values[p], 0).store(column + row);
+      }
     });
-    note_use(lanes, block, state);
 
-    if (state.pivot != 0) {
-      state.point = scale_following_line(lanes, block, state);
-      state.side = 1 - side;
-      state.pivot = 0;
-      ++block.rank;
-      if (block.rank == smaller(block.count[0], block.count[1]) || (rank_is_fixed && block.rank == state.capacity)) {
-        finish(lanes, index, block.rank);
-        return false;
-      }
-    } else if (!leads_to_cross(lanes, block, state)) {
-      if (!turns_to_probe(lanes, block, state)) {
-        finish(lanes, index, block.rank);
-        return false;
-      }
-    } else if (block.rank == state.capacity) {
-      finish(lanes, index, Block<T>::failed);
-      return false;
-    }
-    ask(lanes, index, block, state);
-    return true;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void note_use(const Lanes<T>& lanes, const Block<T>& block,
-                                            const CrossState<T>& state) const {
-    const int side = 1 - state.side;
-    const Index first = first_point(block, side);
-    T* gap = gaps(block, state, side);
-    lanes.for_packs(0, block.padded(side), [&](Index i) TWILL_INLINED {
-      const Pack<T> squares = squared_distances(
-          first + i, [&](const Pack<T>& x, int axis) { return x - Pack<T>(points(first + state.point, axis)); });
+    T* gap = gaps(block, state, 1 - side);
+    lanes.for_packs(first, larger(first, smaller(end, block.padded(1 - side))), [&](Index i) TWILL_INLINED {
+      const Pack<T> squares = squared_distances(first_point(block, 1 - side) + i, [&](const Pack<T>& x, int axis) {
+        return x - Pack<T>(points(own_point, axis));
+      });
       min(squares, Pack<T>::load(gap + i)).store(gap + i);
     });
   }
 
+  /// After make_line. It may find instead that the block is done, or has failed.
+  template <class AnyLanes>
+  KOKKOS_FORCEINLINE_FUNCTION void choose_next_line(const AnyLanes& lanes, Block<T>& block,
+                                                    CrossState<T>& state) const {
+    if (state.pivot != 0) {
+      state.point = scale_following_line(lanes, block, state);
+      state.side = 1 - state.side;
+      state.pivot = 0;
+      ++block.rank;
+      state.is_done =
+          block.rank == smaller(block.count[0], block.count[1]) || (rank_is_fixed && block.rank == state.capacity);
+    } else if (!leads_to_cross(lanes, block, state)) {
+      state.is_done = !turns_to_probe(lanes, block, state);
+    } else if (block.rank == state.capacity) {
+      block.rank = Block<T>::failed;
+      state.is_done = true;
+    }
+  }
+
   /// Divides it by the pivot, and returns the unused point at which it is largest.
-  KOKKOS_FORCEINLINE_FUNCTION int scale_following_line(const Lanes<T>& lanes, const Block<T>& block,
+  template <class AnyLanes>
+  KOKKOS_FORCEINLINE_FUNCTION int scale_following_line(const AnyLanes& lanes, const Block<T>& block,
                                                        const CrossState<T>& state) const {
     using P = Pack<T>;
     T* line = block.line(state.side, block.rank);
@@ -184,7 +178,8 @@ struct CrossBatch {
   }
 
   /// If the leading line is not small, the state turns to the line that follows it.
-  KOKKOS_FORCEINLINE_FUNCTION bool leads_to_cross(const Lanes<T>& lanes, const Block<T>& block,
+  template <class AnyLanes>
+  KOKKOS_FORCEINLINE_FUNCTION bool leads_to_cross(const AnyLanes& lanes, const Block<T>& block,
                                                   CrossState<T>& state) const {
     T* line = block.line(state.side, block.rank);
     const auto peak =
@@ -203,7 +198,8 @@ struct CrossBatch {
 
   /// After a small line. The sides take turns until the probes are spent. A block whose rank nears its size may lack a
   /// term that shows in only a few lines, so it goes on through every unused point of its shorter side.
-  KOKKOS_FORCEINLINE_FUNCTION bool turns_to_probe(const Lanes<T>& lanes, const Block<T>& block,
+  template <class AnyLanes>
+  KOKKOS_FORCEINLINE_FUNCTION bool turns_to_probe(const AnyLanes& lanes, const Block<T>& block,
                                                   CrossState<T>& state) const {
     if (++state.small_lines <= probes) {
       const int side = state.side;
@@ -222,7 +218,8 @@ struct CrossBatch {
   }
 
   /// Rounds 0, 1 and 2 weigh the gaps by nearness to the 32nd, the 4th and no power.
-  KOKKOS_FORCEINLINE_FUNCTION int widest_gap(const Lanes<T>& lanes, const Block<T>& block, const CrossState<T>& state,
+  template <class AnyLanes>
+  KOKKOS_FORCEINLINE_FUNCTION int widest_gap(const AnyLanes& lanes, const Block<T>& block, const CrossState<T>& state,
                                              int side, int round) const {
     const T* gap = gaps(block, state, side);
     const T* near = nearness(block, state, side);
@@ -239,8 +236,9 @@ struct CrossBatch {
 
   /// On a grid the widest gaps line up with the points that were used, and random points do not. The value is 0 if all
   /// are used.
-  KOKKOS_FORCEINLINE_FUNCTION auto random_unused(const Lanes<T>& lanes, const Block<T>& block,
-                                                 const CrossState<T>& state, int side, int round) const {
+  template <class AnyLanes>
+  KOKKOS_FORCEINLINE_FUNCTION MaxLocation<T> random_unused(const AnyLanes& lanes, const Block<T>& block,
+                                                           const CrossState<T>& state, int side, int round) const {
     using P = Pack<T>;
     const T* gap = gaps(block, state, side);
     const T count = static_cast<T>(block.count[side]);

@@ -5,6 +5,9 @@
 
 namespace twill::detail::hierarchical {
 
+template <class T>
+struct CrossLaunch;
+
 /// All that compression needs to know about a matrix with a row for each target and a column for each source. Every
 /// rank has all the points.
 template <class T>
@@ -20,6 +23,8 @@ struct EntrySource {
   bool has_kinks;
   /// Launches a kernel that makes the entries.
   std::function<void(const EntryBatch<T>&)> fill;
+  /// Calls launch_crosses with them.
+  std::function<void(const CrossLaunch<T>&)> approximate;
   /// The distance, in length scales, beyond which every entry is below the given one.
   std::function<double(double)> reach;
   /// The root mean square of the norms of the rows.

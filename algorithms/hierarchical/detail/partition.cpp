@@ -62,6 +62,7 @@ Partition<T> partition_of(const EntrySource<T>& matrix, const HierarchicalOption
   seconds.trees = lap(timer);
 
   return {matrix.fill,
+          matrix.approximate,
           targets,
           sources,
           is_symmetric ? targets.points : one_after_another(targets.points, sources.points),

@@ -10,9 +10,10 @@ namespace twill::detail::hierarchical {
 template <class T>
 struct Partition {
   std::function<void(const EntryBatch<T>&)> fill;
+  std::function<void(const CrossLaunch<T>&)> approximate;
   Curve<T> targets;
   Curve<T> sources;
-  /// Both in one set, so that one launch fills rows and columns. The sources start at first_source.
+  /// Both in one set, so that one function makes rows and columns. The sources start at first_source.
   PointSet<T> points;
   Index first_source;
   /// These keep alive what the geometry points to.

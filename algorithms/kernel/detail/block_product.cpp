@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <twill/algorithms/kernel/detail/costs.hpp>
 #include <twill/algorithms/kernel/detail/fused_tile.hpp>
 #include <twill/algorithms/kernel/detail/system.hpp>
 #include <twill/core/detail/copy_block.hpp>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/local_algebra.hpp>
 
 namespace twill::detail::kernel {
@@ -51,7 +53,8 @@ template <class T>
 void BlockProduct<T>::add_in_registers(const Side<T>& targets, const Side<T>& sources, Pairing pairing, Index column,
                                        const std::function<void()>& poll) {
   const Index source_sums = pairing == Pairing::one_way ? 0 : sources.points.count;
-  FusedTiles<T> tiles{*entries_.formula(),
+  FusedTiles<T> tiles{tuned(MachineKey::kernel_tile_edge, lowered_for_tests(256, 48)) / 16 * 16,
+                      *entries_.formula(),
                       targets.points,
                       sources.points,
                       column_if_any(targets.x, column),
@@ -69,7 +72,15 @@ void BlockProduct<T>::add_in_registers(const Side<T>& targets, const Side<T>& so
 
   for (; tiles.first_shift < tiles.shifts(); tiles.first_shift += layers) {
     const Index teams = tiles.leading() * std::min(layers, tiles.shifts() - tiles.first_shift);
-    for_each_tile<TileSchedule::dynamic>("twill::kernel::fused", teams, FusedTiles<T>::scratch_bytes(), tiles);
+    describe_launch([&] {
+      const Index height = smaller(tiles.edge, targets.points.count);
+      const Index width = smaller(tiles.edge, sources.points.count);
+      const Index busy = smaller(lanes_in(LaunchUnit::team),
+                                 divide_up(height, FusedTiles<T>::group) * smaller(width, lanes_in(LaunchUnit::warp)));
+      return LaunchWork{static_cast<double>(teams * busy), 0,
+                        static_cast<double>(teams * height * width) * flops_of_entry(targets.points.axes)};
+    });
+    for_each_tile<TileSchedule::dynamic>("twill::kernel::fused", teams, tiles.scratch_bytes(), tiles);
     poll();
   }
   const char* label = "twill::kernel::add_layers";

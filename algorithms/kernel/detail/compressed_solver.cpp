@@ -7,14 +7,20 @@
 #include <twill/algorithms/kernel/detail/sampled_rows.hpp>
 #include <twill/algorithms/krylov/solvers.hpp>
 #include <twill/core/detail/copy_block.hpp>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/random.hpp>
 
 namespace twill::detail::kernel {
 namespace {
 
 /// Up to this size an exact product costs less than the build.
-constexpr Index exactly_checked = lowered_for_tests(16384, 400);
-constexpr Index checked_rows = lowered_for_tests(1024, 128);
+Index exactly_checked() {
+  return lowered_for_tests(16384, 400);
+}
+
+Index checked_rows() {
+  return lowered_for_tests(1024, 128);
+}
 
 /// CG gets this share of the tolerance, and the compression the rest.
 constexpr double share_for_cg = 0.6;
@@ -92,7 +98,7 @@ template <class T>
 void CompressedSolver<T>::take_true_residuals(const Vector<const T>& b, const Vector<const T>& w,
                                               KernelReport& report) const {
   const KernelSystem<T>& system = state().system;
-  report.residual_is_estimated = system.size() > exactly_checked;
+  report.residual_is_estimated = system.size() > exactly_checked();
   for (Index j = 0; j < b.columns(); ++j) {
     const double b_norm = norm(b.column_window(j));
     if (b_norm == 0) continue;
@@ -107,7 +113,7 @@ void CompressedSolver<T>::take_true_residuals(const Vector<const T>& b, const Ve
     const LocalMatrix<T> product = column_range(even.local(), 1, 1);
     redistribute(w.column_window(j), even.column_window(0));
     (*compressed_)(weights, product);
-    const SampledRows<T> sample(system, checked_rows);
+    const SampledRows<T> sample(system, checked_rows());
     const double gap = root_mean_square_gap(sample.of(product), sample.product(weights));
     report.columns[j].residual += gap * std::sqrt(static_cast<double>(system.size())) / b_norm;
   }

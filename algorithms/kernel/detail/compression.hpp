@@ -20,6 +20,7 @@ hierarchical::EntrySource<T> entry_source(const KernelSystem<T>& system, double 
           entries.length_scales(),
           entries.family() == KernelFamily::laplacian,
           [entries](const EntryBatch<T>& batch) { entries.fill(batch); },
+          [entries](const hierarchical::CrossLaunch<T>& launch) { entries.approximate(launch); },
           [entries](double entry) { return entries.reach(entry); },
           row_norm};
 }

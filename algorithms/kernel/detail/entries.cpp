@@ -70,6 +70,20 @@ struct FillByFormula {
   }
 };
 
+template <class T>
+struct LineByFormula {
+  static constexpr bool is_memory_bound = true;
+  Formula<T> formula;
+
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Points<T>& points, Index first, Index /*count*/, Index other,
+                                              Pack<T> (&values)[Count]) const {
+    Pack<T> a[Count];
+    formula.template measure<Pack<T>::width, 0>(points, first, points, other, a);
+    formula.evaluate(a, values);
+  }
+};
+
 /// The formula's a is the distance in length scales times this or, for the Gaussian, the square of that product.
 double exponent_per_length(KernelFamily family) {
   if (family == KernelFamily::gaussian) return std::sqrt(M_LOG2E / 2);
@@ -104,7 +118,12 @@ class BuiltInFunction final : public KernelFunction<T> {
   }
 
   void fill(const EntryBatch<T>& batch) const override {
+    describe_launch([&] { return work_of_filling(batch); });
     for_each_tile<TileSchedule::dynamic>("twill::kernel::fill", batch.count, 0, FillByFormula<T>{batch, formula_});
+  }
+
+  void approximate(const hierarchical::CrossLaunch<T>& launch) const override {
+    hierarchical::launch_crosses(launch, LineByFormula<T>{formula_});
   }
 
   const Formula<T>* formula() const override { return &formula_; }

@@ -24,6 +24,7 @@ class KernelEntries {
   double reach(double entry) const;
 
   void fill(const EntryBatch<T>& batch) const { function_->fill(batch); }
+  void approximate(const hierarchical::CrossLaunch<T>& launch) const { function_->approximate(launch); }
 
   /// out(i, j) = k(rows[i], columns[j]).
   void fill(const Points<T>& rows, const Points<T>& columns, const LocalMatrix<T>& out) const;

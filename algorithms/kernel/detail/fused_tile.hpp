@@ -16,9 +16,10 @@ namespace twill::detail::kernel {
 /// different copies of the result, the layers, which are added at the end.
 template <class T>
 struct FusedTiles {
-  static constexpr Index edge = lowered_for_tests(256, 48);
   static constexpr int group = Machine::registers / 4;
 
+  /// Of a tile, in whole packs and whole groups.
+  Index edge;
   Formula<T> formula;
   Points<T> targets;
   Points<T> sources;
@@ -42,7 +43,7 @@ struct FusedTiles {
   Index shifts() const { return pairing == Pairing::within ? following() / 2 + 1 : following(); }
 
   /// The sources' x, and each warp's sums for them.
-  static std::size_t scratch_bytes() { return Tile::room_for<T>(edge * (1 + machine().warps_per_team)); }
+  std::size_t scratch_bytes() const { return Tile::room_for<T>(edge * (1 + machine().warps_per_team)); }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Tile& team) const {
     const Index layer = team.index() / leading();

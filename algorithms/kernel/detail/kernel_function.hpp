@@ -1,11 +1,12 @@
 #pragma once
 
 #include <twill/algorithms/data/detail/points.hpp>
+#include <twill/algorithms/hierarchical/cross_approximation.hpp>
 #include <twill/core/launch.hpp>
 #include <twill/core/tile.hpp>
 #include <utility>
 
-// A device cannot call from compiled code into a user's, so a kernel is erased as a launch that fills many blocks.
+// A device cannot call from compiled code into a user's, so a kernel is erased as launches that make many entries.
 namespace twill::detail::kernel {
 
 template <class T>
@@ -16,8 +17,37 @@ class KernelFunction {
  public:
   virtual ~KernelFunction() = default;
   virtual void fill(const EntryBatch<T>& batch) const = 0;
+  virtual void approximate(const hierarchical::CrossLaunch<T>& launch) const = 0;
   /// What compiled code can evaluate in registers; null for a user's functor.
   virtual const Formula<T>* formula() const { return nullptr; }
+};
+
+/// For the profile.
+template <class T>
+LaunchWork work_of_filling(const EntryBatch<T>& batch) {
+  const Index lanes = lanes_in(LaunchUnit::team);
+  LaunchWork work;
+  for (const EntryBlock& block : downloaded(batch.blocks, batch.count)) {
+    work.threads += static_cast<double>(smaller(Index{block.rows} * block.columns, lanes));
+    work.bytes += static_cast<double>(Index{block.rows} * block.columns * sizeof(T));
+  }
+  return work;
+}
+
+template <class T, class Functor>
+struct LineByFunctor {
+  Functor functor;
+
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Points<T>& points, Index first, Index count, Index other,
+                                              Pack<T> (&values)[Count]) const {
+    constexpr Index width = Pack<T>::width;
+    T entries[Count * width] = {};
+    for (Index i = 0; i < smaller(count, Count * width); ++i) {
+      entries[i] = static_cast<T>(functor(points.point(first + i), points.point(other)));
+    }
+    for (int pack = 0; pack < Count; ++pack) values[pack] = Pack<T>::load(entries + pack * width);
+  }
 };
 
 template <class T, class Functor>
@@ -40,8 +70,13 @@ class UsersFunction final : public KernelFunction<T> {
   explicit UsersFunction(Functor functor) : functor_(std::move(functor)) {}
 
   void fill(const EntryBatch<T>& batch) const override {
+    describe_launch([&] { return work_of_filling(batch); });
     for_each_tile<TileSchedule::dynamic>("twill::kernel::fill", batch.count, 0,
                                          FillByFunctor<T, Functor>{batch, functor_});
+  }
+
+  void approximate(const hierarchical::CrossLaunch<T>& launch) const override {
+    hierarchical::launch_crosses(launch, LineByFunctor<T, Functor>{functor_});
   }
 
  private:

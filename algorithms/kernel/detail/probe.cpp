@@ -5,12 +5,15 @@
 #include <twill/algorithms/kernel/detail/products.hpp>
 #include <twill/algorithms/kernel/detail/sampled_rows.hpp>
 #include <twill/algorithms/krylov/solvers.hpp>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/random.hpp>
 
 namespace twill::detail::kernel {
 namespace {
 
-constexpr Index sample_size = lowered_for_tests(2048, 512);
+Index sample_size() {
+  return lowered_for_tests(2048, 512);
+}
 
 template <class T>
 KernelSystem<T> sample_of(const KernelSystem<T>& system, Index count) {
@@ -46,8 +49,8 @@ double Decay::at(double other_rank) const {
 
 template <class T>
 Decay probe_decay(const KernelSystem<T>& system, double enough) {
-  constexpr Index rank = sample_size * 3 / 16;
-  const KernelSystem<T> sample = sample_of(system, sample_size);
+  const Index rank = sample_size() * 3 / 16;
+  const KernelSystem<T> sample = sample_of(system, sample_size());
   const double share = static_cast<double>(sample.size()) / static_cast<double>(system.size());
   const PartialCholesky<T> factor = pivoted_cholesky(sample, {rank, rank, enough * share});
   auto known = factor.traces.rbegin();
@@ -87,7 +90,7 @@ double iterations_with_factor(const KernelSystem<T>& system, const Decay& decay,
 
 template <class T>
 double iterations_with_neighbours(const KernelSystem<T>& system, int neighbours, double tolerance) {
-  const KernelSystem<T> sample = sample_of(system, sample_size);
+  const KernelSystem<T> sample = sample_of(system, sample_size());
   const double at_sample = iterations_per_digit(sample, neighbours);
   const double at_quarter = iterations_per_digit(sample_of(sample, sample.size() / 4), neighbours);
   // The growth quickens a little with the size, and never exceeds that of plain CG.

@@ -15,12 +15,17 @@ constexpr double flops_to_recompute = 250;
 
 constexpr double usual_iterations = 12;
 
+/// Of making the trees and the blocks, at any size.
+double latency_of_compression(const Costs& costs) {
+  return costs.of_latency(600, 300);
+}
+
 template <class T>
-ProductCost exact_cost(const KernelMatrixState<T>& matrix) {
+ProductCost exact_cost(const KernelMatrixState<T>& matrix, const Costs& costs) {
   const KernelSystem<T>& system = matrix.system;
   const double entries = static_cast<double>(system.targets.count()) * static_cast<double>(system.size());
-  const double to_make = (40 + 3 * system.sources.all().axes) * (system.is_symmetric ? 0.5 : 1);
-  return {matrix.method, 0, entries * (matrix.method == KernelMethod::stored ? flops_to_read : to_make)};
+  const double to_make = costs.flop * flops_of_entry(system.sources.all().axes) * (system.is_symmetric ? 0.5 : 1);
+  return {matrix.method, 0, entries * (matrix.method == KernelMethod::stored ? costs.read : to_make)};
 }
 
 /// Only a built-in kernel is known to be smooth enough. In more dimensions or with fewer points, even the forecast
@@ -42,14 +47,14 @@ double entries_at(const KernelMatrixState<T>& matrix, double tolerance, double r
 }  // namespace
 
 template <class T>
-ProductCost product_for_solve(const KernelMatrixState<T>& matrix, double tolerance) {
+ProductCost product_for_solve(const KernelMatrixState<T>& matrix, const Costs& costs, double tolerance) {
   const KernelSystem<T>& system = matrix.system;
   const bool must_compress = matrix.method == KernelMethod::hierarchical;
-  const ProductCost exact = exact_cost(matrix);
+  const ProductCost exact = exact_cost(matrix, costs);
   if (!may_compress(matrix) && !must_compress) return exact;
   // A functor's entries may not be finite, which only the solver may report.
   if (system.entries.formula() == nullptr)
-    return {matrix.method, 0, 2000 * flops_to_read * static_cast<double>(system.size())};
+    return {matrix.method, 0, 2000 * costs.read * static_cast<double>(system.size())};
 
   const double row_norm = typical_row_norm(system);
   const double likely =
@@ -59,8 +64,9 @@ ProductCost product_for_solve(const KernelMatrixState<T>& matrix, double toleran
   const double room =
       options.storage == BlockStorage::recomputed ? 0 : hierarchical::storage_room(system.communicator, options);
   const double stored = std::min(entries, room * system.communicator.size() / sizeof(T));
-  const ProductCost compressed{KernelMethod::hierarchical, stored * flops_to_store,
-                               stored * flops_to_read + (entries - stored) * flops_to_recompute};
+  const ProductCost compressed{KernelMethod::hierarchical,
+                               latency_of_compression(costs) + stored * costs.flop * flops_to_store,
+                               stored * costs.read + (entries - stored) * costs.flop * flops_to_recompute};
   return must_compress || compressed.set_up + usual_iterations * compressed.each < usual_iterations * exact.each
              ? compressed
              : exact;
@@ -86,7 +92,9 @@ void multiply_once(const KernelMatrix<T>& matrix, const Vector<const T>& x, cons
   const double wanted = kept * hierarchical::compression_tolerance<T>(options);
   const double tolerance = std::max(wanted, least_compression_tolerance<T>);
   const auto pays = [&] {
-    return entries_at(state, tolerance, row_norm) * flops_to_recompute < exact_cost(state).each;
+    const Costs costs = costs_on(system.communicator);
+    return latency_of_compression(costs) + entries_at(state, tolerance, row_norm) * costs.flop * flops_to_recompute <
+           exact_cost(state, costs).each;
   };
   if (!must_compress && (wanted < tolerance || !pays())) return matrix.apply(1, x, 0, y);
 
@@ -95,8 +103,8 @@ void multiply_once(const KernelMatrix<T>& matrix, const Vector<const T>& x, cons
   operator_of<T>(std::cref(compressed), system.ridge, matrix.domain(), matrix.range()).apply(1, x, 0, y);
 }
 
-#define TWILL_INSTANTIATE(T)                                                   \
-  template ProductCost product_for_solve(const KernelMatrixState<T>&, double); \
+#define TWILL_INSTANTIATE(T)                                                                 \
+  template ProductCost product_for_solve(const KernelMatrixState<T>&, const Costs&, double); \
   template void multiply_once(const KernelMatrix<T>&, const Vector<const T>&, const Vector<T>&);
 TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE

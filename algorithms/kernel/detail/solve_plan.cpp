@@ -3,12 +3,11 @@
 #include <twill/algorithms/kernel/detail/product_choice.hpp>
 #include <twill/algorithms/kernel/detail/solve_plan.hpp>
 #include <twill/comm/detail/node.hpp>
+#include <twill/core/detail/machine_description.hpp>
 
 namespace twill::detail::kernel {
 namespace {
 
-/// Up to this size, a full factor costs less than a probe.
-constexpr Index always_factored = lowered_for_tests(512, 256);
 constexpr Index usual_most_rank = 4096;
 
 struct FactorEstimate {
@@ -18,25 +17,27 @@ struct FactorEstimate {
 
 /// The rank at which building the factor and iterating with it cost least.
 template <class T>
-FactorEstimate best_factor(const KernelSystem<T>& system, const Decay& decay, Index most_rank, double product_cost,
-                           double tolerance) {
+FactorEstimate best_factor(const KernelSystem<T>& system, const Costs& costs, const Decay& decay, Index most_rank,
+                           double product_cost, double tolerance) {
   const auto n = static_cast<double>(system.size());
   FactorEstimate best{most_rank, std::numeric_limits<double>::infinity()};
   for (Index rank = std::min<Index>(most_rank, 128); rank <= most_rank; rank += divide_up(rank, 4)) {
     const auto k = static_cast<double>(rank);
-    const double cost = 3 * n * k * k + iterations_with_factor(system, decay, rank, tolerance) *
-                                            (product_cost + 2 * n * k * flops_to_read);
+    // A round finds about 64 pivots.
+    const double set_up = 3 * n * k * k + k / 64 * costs.of_latency(30, 15);
+    const double iteration = product_cost + 2 * n * k * costs.read + costs.of_latency(15, 1);
+    const double cost = set_up + iterations_with_factor(system, decay, rank, tolerance) * iteration;
     if (cost < best.cost) best = {rank, cost};
   }
   return best;
 }
 
 template <class T>
-bool neighbours_cost_less(const KernelSystem<T>& system, int neighbours, double product_cost, double tolerance,
-                          double other_cost) {
+bool neighbours_cost_less(const KernelSystem<T>& system, const Costs& costs, int neighbours, double product_cost,
+                          double tolerance, double other_cost) {
   const double entries = static_cast<double>(system.size()) * (neighbours + 1);
-  const double set_up = entries * (20000 + 4.0 * neighbours * neighbours);
-  const double iteration = product_cost + 8 * entries * flops_to_read;
+  const double set_up = entries * costs.flop * (20000 + 4.0 * neighbours * neighbours) + costs.of_latency(200, 100);
+  const double iteration = product_cost + 8 * entries * costs.read + costs.of_latency(15, 1);
   if (other_cost < set_up + 5 * iteration) return false;
   return set_up + iterations_with_neighbours(system, neighbours, tolerance) * iteration < other_cost;
 }
@@ -57,11 +58,12 @@ template <class T>
 SolvePlan plan_solve(const KernelMatrixState<T>& matrix, const KernelSolveOptions& options, double tolerance) {
   using Preconditioner = KernelPreconditioner;
   const KernelSystem<T>& system = matrix.system;
+  const Costs costs = costs_on(system.communicator);
   const bool is_low_rank = matrix.options.method == KernelMethod::low_rank;
   const bool picks_preconditioner = options.preconditioner == Preconditioner::automatic;
   const bool is_free = matrix.options.method == KernelMethod::automatic && picks_preconditioner;
   if (!is_low_rank && !picks_preconditioner && options.preconditioner != Preconditioner::pivoted_cholesky) {
-    return {product_for_solve(matrix, tolerance).method, options.preconditioner, {}};
+    return {product_for_solve(matrix, costs, tolerance).method, options.preconditioner, {}};
   }
 
   // The residual of a direct solve is at most the remainder over the ridge.
@@ -74,19 +76,21 @@ SolvePlan plan_solve(const KernelMatrixState<T>& matrix, const KernelSolveOption
   const auto factored = [&](KernelMethod method, Index rank, Index expected) {
     return SolvePlan{method, Preconditioner::pivoted_cholesky, {rank, expected, system.ridge / 2}};
   };
-  if (system.size() <= always_factored)
+  // Up to this size, a full factor costs less than a probe.
+  if (system.size() <= lowered_for_tests(512, 256))
     return is_low_rank || is_free ? direct(most_rank) : factored(matrix.method, most_rank, most_rank);
 
   const Decay decay = probe_decay(system, direct_enough);
   const Index expected = decay.rank * 3 / 2 + 16;
   if (is_low_rank || (is_free && decay.is_complete)) return direct(expected);
-  const ProductCost product = product_for_solve(matrix, tolerance);
+  const ProductCost product = product_for_solve(matrix, costs, tolerance);
   if (decay.is_complete) return factored(product.method, most_rank, expected);
   if (options.rank > 0) return factored(product.method, most_rank, most_rank);
 
   const double goal = std::clamp(tolerance, 1e-16, 0.1);
-  const FactorEstimate factor = best_factor(system, decay, most_rank, product.each, goal);
-  if (picks_preconditioner && neighbours_cost_less(system, options.neighbours, product.each, goal, factor.cost)) {
+  const FactorEstimate factor = best_factor(system, costs, decay, most_rank, product.each, goal);
+  if (picks_preconditioner &&
+      neighbours_cost_less(system, costs, options.neighbours, product.each, goal, factor.cost)) {
     return {product.method, Preconditioner::sparse_inverse, {}};
   }
   return factored(product.method, factor.rank, factor.rank);

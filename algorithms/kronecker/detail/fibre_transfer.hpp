@@ -35,9 +35,8 @@ struct FibreTransfer {
   using Block = FibreBlock<T>;
   static constexpr bool reads = std::is_const_v<Entry>;
   static constexpr int width = Block::width;
-  /// The threads that share the rows of one fibre.
-  static constexpr int row_threads = smaller(16, Machine::team_width);
 
+  Block shape;
   Fibres<Entry> tensor;
   int fibres;
   int rows;
@@ -49,9 +48,37 @@ struct FibreTransfer {
     if (tensor.inner == 1) {
       team.for_each(count(fibres, width), count(rows, width),
                     [&](int pack, int square) { move_square(pack * width, square * width); });
+    } else if constexpr (Machine::team_width > 1) {
+      // Two schedules: neighbouring lanes take neighbouring fibres, and a single one goes block by block in packs.
+      const int sharers = count(Machine::team_width, fibres);
+      team.for_each(sharers, fibres, [&](int first_row, int fibre) { move_fibre(fibre, first_row, sharers); });
     } else {
-      team.for_each(count(fibres, Block::fibres), row_threads, Block::threads,
-                    [&](int block, int first_row, int thread) { move_block(block, first_row, thread); });
+      team.for_each(count(fibres, shape.fibres()), [&](int block) { move_block(block); });
+    }
+  }
+
+  /// Every `step`-th row. It loads several before it stores any, so that their delays overlap.
+  KOKKOS_FORCEINLINE_FUNCTION void move_fibre(int fibre, int first_row, int step) const {
+    constexpr int together = sizeof(T) > 8 ? 2 : 4;
+    Entry* const own = tensor.start(fibre);
+    const auto other = [&](int row) { return row_of(shape.block_of(fibre), row) + shape.place_in_block(fibre); };
+    for (int row = first_row; row < rows; row += together * step) {
+      T values[together] = {};
+      TWILL_UNROLL
+      for (int k = 0; k < together; ++k) {
+        const int at = row + k * step;
+        if (at < rows) values[k] = read_at<T>(reads ? own + at * tensor.inner : other(at));
+      }
+      TWILL_UNROLL
+      for (int k = 0; k < together; ++k) {
+        const int at = row + k * step;
+        if (at >= rows) break;
+        if constexpr (reads) {
+          put(other(at), values[k]);
+        } else {
+          put(own + at * tensor.inner, values[k]);
+        }
+      }
     }
   }
 
@@ -77,7 +104,7 @@ struct FibreTransfer {
   KOKKOS_FORCEINLINE_FUNCTION void move_square(int fibre, int row) const {
     Entry* const corner = tensor.data + (tensor.first + fibre) * tensor.rows + row;
     const auto own = [&](int i) { return corner + i * tensor.rows; };
-    const auto other = [&](int i) { return row_of(fibre / Block::fibres, row + i) + fibre % Block::fibres; };
+    const auto other = [&](int i) { return row_of(shape.block_of(fibre), row + i) + shape.place_in_block(fibre); };
     if (fibre + width > fibres || row + width > rows) {
       for (int i = 0; i < smaller(width, fibres - fibre); ++i) {
         for (int j = 0; j < smaller(width, rows - row); ++j) move_entry(own(i) + j, other(j) + i);
@@ -98,44 +125,43 @@ struct FibreTransfer {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void move_block(int block, int first_row, int thread) const {
-    const int first = block * Block::fibres;
+  KOKKOS_FORCEINLINE_FUNCTION void move_block(int block) const {
+    const int first = block * shape.fibres();
     const Index inner = tensor.inner;
     const auto lie_together = [&](int fibre, int count) {
       return fibre + count <= fibres && tensor.side_by_side(fibre) >= count;
     };
-    if (lie_together(first, Block::fibres)) {
+    if (lie_together(first, shape.fibres())) {
       Entry* const own = tensor.start(first);
-      for (int row = first_row; row < rows; row += row_threads) {
+      for (int row = 0; row < rows; ++row) {
         auto* const other = row_of(block, row);
         TWILL_UNROLL
         for (int pack = 0; pack < Block::packs; ++pack) {
-          move_pack(own + row * inner + Block::first_fibre(thread, pack), other + Block::first_fibre(thread, pack));
+          move_pack(own + row * inner + pack * width, other + pack * width);
         }
       }
       return;
     }
     for (int pack = 0; pack < Block::packs; ++pack) {
-      const int offset = Block::first_fibre(thread, pack);
+      const int offset = pack * width;
       if (lie_together(first + offset, width)) {
         Entry* const own = tensor.start(first + offset);
-        for (int row = first_row; row < rows; row += row_threads)
-          move_pack(own + row * inner, row_of(block, row) + offset);
+        for (int row = 0; row < rows; ++row) move_pack(own + row * inner, row_of(block, row) + offset);
         continue;
       }
       for (int lane = offset; lane < smaller(offset + width, fibres - first); ++lane) {
         Entry* const own = tensor.start(first + lane);
-        for (int row = first_row; row < rows; row += row_threads)
-          move_entry(own + row * inner, row_of(block, row) + lane);
+        for (int row = 0; row < rows; ++row) move_entry(own + row * inner, row_of(block, row) + lane);
       }
     }
   }
 };
 
 template <class Entry, class RowOf, class Put>
-KOKKOS_FORCEINLINE_FUNCTION void transfer_fibres(const Tile& team, const Fibres<Entry>& tensor, int fibres, int rows,
-                                                 const RowOf& row_of, const Put& put) {
-  FibreTransfer<Entry, RowOf, Put>{tensor, fibres, rows, row_of, put}(team);
+KOKKOS_FORCEINLINE_FUNCTION void transfer_fibres(const Tile& team, const FibreBlock<std::remove_const_t<Entry>>& shape,
+                                                 const Fibres<Entry>& tensor, int fibres, int rows, const RowOf& row_of,
+                                                 const Put& put) {
+  FibreTransfer<Entry, RowOf, Put>{shape, tensor, fibres, rows, row_of, put}(team);
 }
 
 }  // namespace twill::detail::kronecker

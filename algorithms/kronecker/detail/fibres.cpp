@@ -8,14 +8,16 @@ namespace {
 template <class Entry, class MatrixEntry>
 struct CopyFibres {
   using T = std::remove_const_t<Entry>;
+  static constexpr bool is_memory_bound = true;
   static constexpr Index team_entries = 8192;
+  static constexpr Index block_fibres = FibreBlock<T>{}.fibres();
 
   Fibres<Entry> tensor;
   Fibres<MatrixEntry> matrix;
   Index count;
   Blend<T> blend;
   Index team_rows = smaller(tensor.rows, 64);
-  Index team_fibres = team_entries / team_rows / FibreBlock<T>::fibres * FibreBlock<T>::fibres;
+  Index team_fibres = team_entries / team_rows / block_fibres * block_fibres;
 
   KOKKOS_INLINE_FUNCTION void operator()(const Tile& team) const {
     const Index slabs = divide_up(tensor.rows, team_rows);
@@ -26,14 +28,18 @@ struct CopyFibres {
     const Index pitch = matrix.inner;
     MatrixEntry* const corner = matrix.start(first) + first_row * pitch;
     transfer_fibres(
-        team, slab, static_cast<int>(smaller(team_fibres, count - first)),
+        team, FibreBlock<T>{}, slab, static_cast<int>(smaller(team_fibres, count - first)),
         static_cast<int>(smaller(team_rows, tensor.rows - first_row)),
-        [=](Index block, int row) { return corner + row * pitch + block * FibreBlock<T>::fibres; }, blend);
+        [=](Index block, int row) { return corner + row * pitch + block * block_fibres; }, blend);
   }
 
   void launch() const {
-    for_each_tile("twill::kronecker::copy", divide_up(tensor.rows, team_rows) * divide_up(count, team_fibres), 0,
-                  *this);
+    const Index tiles = divide_up(tensor.rows, team_rows) * divide_up(count, team_fibres);
+    describe_launch([&] {
+      return LaunchWork{static_cast<double>(smaller(tiles * lanes_in(LaunchUnit::team), tensor.rows * count)),
+                        static_cast<double>(2 * sizeof(T) * tensor.rows * count)};
+    });
+    for_each_tile("twill::kronecker::copy", tiles, 0, *this);
   }
 };
 

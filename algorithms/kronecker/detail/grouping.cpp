@@ -48,7 +48,9 @@ struct GroupCosts {
     const bool breaks_packs = stride > 1 && stride < 4 * limits.pack_width && stride % limits.pack_width != 0;
     // Of two ways with as many passes, the one with smaller tiles leaves more of the cache for what comes next.
     const double fullness = static_cast<double>(rows) / static_cast<double>(limits.most_rows);
-    return padding * (breaks_packs ? 2 : 1) + 0.25 * fullness * fullness;
+    // Narrow blocks use memory less well, but at their narrowest still cost less than a second pass.
+    const double narrowing = std::max(0.0, static_cast<double>(rows) / static_cast<double>(limits.usual_rows) - 1);
+    return padding * (breaks_packs ? 2 : 1) + std::min(0.1 * narrowing, 0.5) + 0.25 * fullness * fullness;
   }
 
   double of(const AxisGroup& group) const {

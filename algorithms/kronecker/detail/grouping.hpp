@@ -19,6 +19,8 @@ inline constexpr Index least_fibres_of_large_factor = 4096;
 
 struct TileLimits {
   Index most_rows;
+  /// Beyond these rows, a tile's blocks are narrower than usual.
+  Index usual_rows;
   Index block_fibres;
   Index pack_width;
   Index most_dense_order;

@@ -55,7 +55,7 @@ void check_kronecker_options(const char* call, const std::vector<FactorShape>& f
 
 /// The first of the last axes, which fit in one tile. A long vector's chunks lie together along it, so it wins a tie.
 std::optional<std::size_t> axis_that_needs_no_packing(const std::vector<FactorShape>& factors) {
-  constexpr Index most_tile_rows = FibreBlock<double>::most_rows;
+  constexpr Index most_tile_rows = FibreBlock<double>{}.most_rows();
   const auto order = [&](std::size_t i) { return std::max({factors[i].rows, factors[i].columns, Index{1}}); };
   std::size_t first = factors.size();
   Index rows = 1;

@@ -90,7 +90,7 @@ Pass<T> wide_pass(const FactorData<T>& factor);
 /// chunks stay within one local vector.
 template <class T>
 Index fibres_per_chunk(Index chunk_bytes, Index rows, Index count, Index least_fibres, Index buffers) {
-  constexpr Index block = FibreBlock<T>::fibres;
+  constexpr Index block = FibreBlock<T>{}.fibres();
   const Index wanted =
       larger(chunk_bytes / static_cast<Index>(sizeof(T)) / rows, smaller(least_fibres, count / buffers));
   return wanted >= count ? count : wanted >= block ? wanted / block * block : larger(wanted, 1);

@@ -18,7 +18,7 @@ std::vector<Axis<T>> merged_axes(const std::vector<Axis<T>>& axes) {
       const FactorShape both{right.kind, left->shape.rows * right.rows, left->shape.columns * right.columns};
       const bool is_tiny = right.kind == FactorKind::dense && larger(both.rows, both.columns) <= merged_order;
       if (right.is_identity() || is_tiny) {
-        left = shared(is_tiny ? left->times(*axis.factor) : FactorData<T>{both});
+        left = shared(is_tiny ? left->densified().times(axis.factor->densified()) : FactorData<T>{both});
         continue;
       }
     }
@@ -55,9 +55,10 @@ struct ProductPlanner {
       ranks.push_back(axis.ranks);
     }
     using Block = FibreBlock<T>;
+    const TileLimits limits{Block::narrowest().most_rows(), Block{}.most_rows(), Block{}.fibres(), Block::width,
+                            Block::most_dense_order};
     std::vector<Link<T>> links;
-    for (const AxisGroup& group : group_axes(
-             shapes, ranks, outer, inner, {Block::most_rows, Block::fibres, Block::width, Block::most_dense_order})) {
+    for (const AxisGroup& group : group_axes(shapes, ranks, outer, inner, limits)) {
       links.push_back(link_of({axes.data() + group.first, axes.data() + group.end}, group.method));
     }
     return links;

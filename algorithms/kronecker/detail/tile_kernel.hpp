@@ -10,10 +10,12 @@ namespace twill::detail::kronecker {
 template <class T>
 struct TileKernel {
   using Block = FibreBlock<T>;
-  static constexpr Index pitch = Block::pitch;
+  /// Arithmetic bounds it in complex double.
+  static constexpr bool is_memory_bound = sizeof(T) <= 8;
 
   FibreProduct<T> product;
-  TileStep<T> steps[most_tile_steps];
+  Block shape;
+  const TileStep<T>* steps;
   int step_count;
   /// The slot, within its block, of each row of the input, and the reverse. The output's rows are in order.
   const int* input_slots;
@@ -24,43 +26,49 @@ struct TileKernel {
   /// How often a Prefetcher ticks for each block.
   int ticks;
 
-  KOKKOS_INLINE_FUNCTION Index tile_fibres() const { return Index{blocks} * Block::fibres; }
-  KOKKOS_INLINE_FUNCTION Index scratch_entries() const { return 2 * pitch * slots; }
+  KOKKOS_INLINE_FUNCTION Index tile_fibres() const { return Index{blocks} * shape.fibres(); }
+  KOKKOS_INLINE_FUNCTION Index scratch_entries() const { return Index{2} * shape.pitch() * slots; }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Tile& team) const {
+    const ScratchIndex pitch = shape.pitch();
     const Index first = team.index() * tile_fibres();
     const int fibres = static_cast<int>(smaller(tile_fibres(), product.count - first));
-    const int used_blocks = static_cast<int>(divide_up(fibres, Block::fibres));
-    T* input = team.scratch<T>(scratch_entries());
-    T* output = input + pitch * slots;
+    const int used_blocks = static_cast<int>(divide_up(fibres, shape.fibres()));
+    T* const scratch = team.scratch<T>(scratch_entries());
+    const auto input_of = [&](int step) { return scratch + step % 2 * pitch * slots; };
 
     // Where whole blocks lie side by side in the tensor, the first step can read it and the last can write it.
     const auto has_whole_blocks = [&](const auto& tensor) {
-      return fibres % Block::fibres == 0 && tensor.side_by_side(first) >= fibres;
+      return fibres % shape.fibres() == 0 && tensor.side_by_side(first) >= fibres;
     };
     const bool reads_tensor = Machine::team_width == 1 && product.ring.count == 1 && has_whole_blocks(product.from);
-    const bool writes_tensor = has_whole_blocks(product.to);
-    if (!reads_tensor) load(team, first, fibres, input);
+    // A step's lanes would write a narrow block in pieces too short for memory.
+    const bool writes_tensor = shape.fibres() >= Block{}.fibres() && has_whole_blocks(product.to);
+    if (!reads_tensor) load(team, first, fibres, input_of(0));
     Prefetchers prefetcher;
     if constexpr (Machine::prefetches) prefetcher = prefetchers_after(first, fibres, Index{used_blocks} * ticks);
 
     for (int i = 0; i < step_count; ++i) {
       const TileStep<T>& step = steps[i];
-      StepWork<T> work{step,  used_blocks, input, {}, input_rows, {output, pitch * step.panels * step.rows, pitch},
-                       {1, 0}};
-      if (i == 0 && reads_tensor) work.source = {product.from.start(first), Block::fibres, product.from.inner};
+      StepWork<T> work{shape,
+                       step,
+                       used_blocks,
+                       input_of(i),
+                       {},
+                       input_rows,
+                       {input_of(i + 1), Index{pitch} * step.panels * step.rows, pitch},
+                       {product.alpha, product.beta},
+                       false};
+      if (i == 0 && reads_tensor) work.source = {product.from.start(first), shape.fibres(), product.from.inner};
       if (i + 1 == step_count && writes_tensor) {
-        work.output = {product.to.start(first), Block::fibres, product.to.inner};
-        work.blend = {product.alpha, product.beta};
+        work.output = {product.to.start(first), shape.fibres(), product.to.inner};
+        work.blends = true;
       }
       team.barrier();
       work(team, prefetcher);
-      T* const result = output;
-      output = input;
-      input = result;
     }
     team.barrier();
-    if (!writes_tensor) store(team, first, fibres, input);
+    if (!writes_tensor) store(team, first, fibres, input_of(step_count));
   }
 
   TWILL_HOT_FUNCTION void load(const Tile& team, Index first, int fibres, T* tile) const {
@@ -73,21 +81,24 @@ struct TileKernel {
           place == ring.own ? product.from
                             : Fibres<const T>{ring.others + place * ring.entries, rows_each, product.from.inner};
       transfer_fibres(
-          team, tensor.from(first), fibres, rows_each,
-          [=](int block, int row) { return tile + (block * rows + slot_of[row]) * pitch; }, Overwrite<T>());
+          team, shape, tensor.from(first), fibres, rows_each,
+          [=, own = shape](int block, int row) { return tile + (block * rows + slot_of[row]) * own.pitch(); },
+          Overwrite<T>());
     }
     // What else lay there could be subnormal, and slow.
-    if (const int used = fibres % Block::fibres; used != 0) {
-      team.for_each(rows, Block::fibres - used,
-                    [&](int row, int lane) { tile[(fibres / Block::fibres * rows + row) * pitch + used + lane] = 0; });
+    if (const int used = fibres % shape.fibres(); used != 0) {
+      team.for_each(rows, shape.fibres() - used, [&](int row, int lane) {
+        tile[(fibres / shape.fibres() * rows + row) * shape.pitch() + used + lane] = 0;
+      });
     }
   }
 
   TWILL_HOT_FUNCTION void store(const Tile& team, Index first, int fibres, const T* tile) const {
-    const Index rows = product.to.rows;
+    const auto rows = static_cast<ScratchIndex>(product.to.rows);
     transfer_fibres(
-        team, product.to.from(first), fibres, static_cast<int>(rows),
-        [=](int block, int row) { return tile + (block * rows + row) * pitch; }, Blend<T>{product.alpha, product.beta});
+        team, shape, product.to.from(first), fibres, static_cast<int>(rows),
+        [=, own = shape](int block, int row) { return tile + (block * rows + row) * own.pitch(); },
+        Blend<T>{product.alpha, product.beta});
   }
 
   /// A CPU thread takes consecutive tiles.

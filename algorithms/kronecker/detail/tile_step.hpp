@@ -8,6 +8,12 @@
 // where the next step's panels need them.
 namespace twill::detail::kronecker {
 
+/// The rows whose sums fit in registers. A wide team leaves its sums 64 bytes for each lane, so that four teams fit.
+template <class T>
+inline constexpr int most_step_height = Machine::team_width > 1 ? smaller(6, 32 / sizeof(T))
+                                        : is_complex<T>         ? 4
+                                                                : 6;
+
 template <class T>
 struct TileStep {
   int rows;
@@ -39,9 +45,10 @@ template <class T>
 struct StepWork {
   using Block = FibreBlock<T>;
   using Entries = InterleavedPack<T>;
-  static constexpr Index pitch = Block::pitch;
 
-  TileStep<T> step;
+  Block shape;
+  /// A single lane takes a copy, which its stores cannot alias. A wide team has no registers to spare for one.
+  std::conditional_t<(Machine::team_width > 1), const TileStep<T>&, TileStep<T>> step;
   int blocks;
   T* input;
   /// If there is a source, each panel is first copied from it to the start of `input`, which stays in the first cache.
@@ -49,16 +56,17 @@ struct StepWork {
   const int* source_rows;
   TileRows<T> output;
   Blend<T> blend;
+  /// Only a step that writes the tensor does.
+  bool blends;
 
   KOKKOS_INLINE_FUNCTION void operator()(const Tile& team, Prefetchers& prefetcher) const {
     if (step.height == 0) return sparse(team, prefetcher);
     if (step.height == 2) return dense<2>(team, prefetcher);
-    // Complex numbers need more registers.
-    if constexpr (!is_complex<T>) {
+    if constexpr (most_step_height<T> >= 6) {
       if (step.height == 5) return dense<5>(team, prefetcher);
       if (step.height == 6) return dense<6>(team, prefetcher);
     }
-    dense<4>(team, prefetcher);
+    if constexpr (most_step_height<T> >= 4) dense<4>(team, prefetcher);
   }
 
   /// Calls body(the panel's first row, where its first result goes, item, thread) for `items` items of every panel.
@@ -67,14 +75,16 @@ struct StepWork {
                                               [[maybe_unused]] Prefetchers& prefetcher, int items,
                                               const Body& body) const {
     const auto slots_of = [&](int block, int panel) {
-      return input + pitch * (block * step.panels + panel) * step.columns;
+      return input + shape.pitch() * (block * step.panels + panel) * step.columns;
     };
     // Two schedules: many lanes share out all the items, and a single one goes panel by panel, in its first cache.
     if constexpr (Machine::team_width > 1) {
-      team.for_each(blocks * step.panels, items, Block::threads, [&](int number, int item, int thread) {
-        const int block = number / step.panels;
-        const int panel = number % step.panels;
-        body(slots_of(block, panel), output.at(block, step.first_slots[panel]), item, thread);
+      team.for_each(blocks * step.panels * items * shape.threads(), [&](int lane) {
+        const int number = lane >> shape.shift();
+        const int block = number / items / step.panels;
+        const int panel = number / items % step.panels;
+        body(slots_of(block, panel), output.at(block, step.first_slots[panel]), number % items,
+             lane - number * shape.threads());
       });
     } else {
       for (int panel = 0; panel < step.panels; ++panel) {
@@ -93,19 +103,19 @@ struct StepWork {
       const T* const row = source.at(block, source_rows[panel * step.columns + j]);
       TWILL_UNROLL
       for (int pack = 0; pack < Block::packs; ++pack) {
-        Entries::load(row + pack * Block::width).store(input + j * pitch + pack * Block::width);
+        Entries::load(row + pack * Block::width).store(input + j * shape.pitch() + pack * Block::width);
       }
     }
     return input;
   }
 
   template <int Height>
-  KOKKOS_FORCEINLINE_FUNCTION static void add_column(Entries (&sums)[Height][Block::packs], const T* factor,
-                                                     const T* row, int thread) {
+  KOKKOS_FORCEINLINE_FUNCTION void add_column(Entries (&sums)[Height][Block::packs], const T* factor, const T* row,
+                                              int thread) const {
     Entries entries[Block::packs];
     TWILL_UNROLL
     for (int pack = 0; pack < Block::packs; ++pack) {
-      entries[pack] = Entries::load_once(row + Block::first_fibre(thread, pack));
+      entries[pack] = Entries::load_once(row + shape.first_fibre(thread, pack));
     }
     TWILL_UNROLL
     for (int i = 0; i < Height; ++i) {
@@ -130,9 +140,10 @@ struct StepWork {
       for (; left >= per_tick; left -= per_tick) {
         prefetcher.current.tick();
         TWILL_UNROLL
-        for (int j = 0; j < per_tick; ++j, factor += Height, row += pitch) add_column(sums, factor, row, thread);
+        for (int j = 0; j < per_tick; ++j, factor += Height, row += shape.pitch())
+          add_column(sums, factor, row, thread);
       }
-      for (; per_tick > 1 && left > 0; --left, factor += Height, row += pitch) {
+      for (; per_tick > 1 && left > 0; --left, factor += Height, row += shape.pitch()) {
         prefetcher.current.tick();
         add_column(sums, factor, row, thread);
       }
@@ -157,10 +168,10 @@ struct StepWork {
       TWILL_UNROLL
       for (int pack = 0; pack < Block::packs; ++pack) prefetcher.current.tick();
       for (int k = step.row_starts[i]; k < step.row_starts[i + 1]; ++k) {
-        const T* const row = panel + pitch * step.column_indices[k];
+        const T* const row = panel + shape.pitch() * step.column_indices[k];
         TWILL_UNROLL
         for (int pack = 0; pack < Block::packs; ++pack) {
-          add_multiple(sums[pack], step.values[k], Entries::load(row + Block::first_fibre(thread, pack)));
+          add_multiple(sums[pack], step.values[k], Entries::load(row + shape.first_fibre(thread, pack)));
         }
       }
       store_row(sums, result + output.pitch * i * step.slot_step, thread);
@@ -168,13 +179,13 @@ struct StepWork {
     shared_prefetcher = prefetcher;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool overwrites() const { return blend.alpha == T(1) && blend.beta == T(0); }
+  KOKKOS_FORCEINLINE_FUNCTION bool overwrites() const { return !blends || (blend.alpha == T(1) && blend.beta == T(0)); }
 
   template <class Put>
-  KOKKOS_FORCEINLINE_FUNCTION static void put_row(const Put& put, const Entries (&sums)[Block::packs], T* row,
-                                                  int thread) {
+  KOKKOS_FORCEINLINE_FUNCTION void put_row(const Put& put, const Entries (&sums)[Block::packs], T* row,
+                                           int thread) const {
     TWILL_UNROLL
-    for (int pack = 0; pack < Block::packs; ++pack) put(row + Block::first_fibre(thread, pack), sums[pack]);
+    for (int pack = 0; pack < Block::packs; ++pack) put(row + shape.first_fibre(thread, pack), sums[pack]);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store_row(const Entries (&sums)[Block::packs], T* row, int thread) const {

@@ -52,7 +52,7 @@ struct WideFactor {
   Kokkos::View<const Index*, MemorySpace> row_starts;
   Kokkos::View<const Index*, MemorySpace> column_indices;
 
-  Index least_fibres() const { return shape.kind == FactorKind::dense ? blas_fibres : FibreBlock<T>::fibres; }
+  Index least_fibres() const { return shape.kind == FactorKind::dense ? blas_fibres : FibreBlock<T>{}.fibres(); }
 
   void multiply(T alpha, const FibreMatrix<const T>& from, T beta, const FibreMatrix<T>& to) const {
     if (shape.kind == FactorKind::sparse) {
@@ -104,7 +104,7 @@ struct WideFactor {
 template <class T>
 Pass<T> wide_pass(const FactorData<T>& factor) {
   const char* label = "twill::kronecker::factor";
-  const WideFactor<T> wide{factor.shape, uploaded(label, factor.values), uploaded(label, factor.row_starts),
+  const WideFactor<T> wide{factor.shape, factor.values_on_device(), uploaded(label, factor.row_starts),
                            uploaded(label, factor.column_indices)};
   return {factor.shape.rows,
           factor.shape.columns,

@@ -3,6 +3,7 @@
 #include <twill/algorithms/data/operator.hpp>
 #include <twill/algorithms/krylov/detail/fallback.hpp>
 #include <twill/algorithms/krylov/detail/solve_monitor.hpp>
+#include <twill/core/detail/mirrored.hpp>
 
 namespace twill::detail::krylov {
 
@@ -12,19 +13,12 @@ struct Cycle {
   const Operator<T>& a;
   const Operator<T>* preconditioner;
   Vector<T> x;
-  /// scales[j]·(b − A·x), so that no square of an entry overflows or underflows.
+  /// b − A·x, times each column's scale.
   Vector<T> r;
-  std::vector<double> scales;
   /// The method's own.
   std::vector<Vector<T>> work;
   SolveMonitor monitor;
   std::optional<Fallback<T>> fallback = std::nullopt;
-
-  /// Counts a step that has reached x, and says whether the column goes on.
-  bool record_step(Index column, double estimate) {
-    fallback->consider(column, x, estimate, monitor.least_residual(column));
-    return monitor.record_step(column, estimate);
-  }
 
   /// The preconditioner times v, in work[room], or else v itself.
   Vector<const T> preconditioned(const Vector<const T>& v, std::size_t room) const {
@@ -32,12 +26,59 @@ struct Cycle {
     preconditioner->apply(1, v, 0, work[room]);
     return work[room];
   }
-
-  /// What multiplies a direction in the update of x.
-  T step(Index column, const Wide& length) const { return narrowed<T>(length / scales[column]); }
 };
 
-/// Needs two work vectors.
+/// Keeps the columns' states on the device for one cycle, and looks at them now and then.
+template <class T, class Scalars>
+class CycleOnDevice {
+ public:
+  /// first_scalars(progress) gives each column's scalars.
+  template <class FirstScalars>
+  CycleOnDevice(Cycle<T>& cycle, const FirstScalars& first_scalars)
+      : cycle_(cycle),
+        sweeper_(cycle.x.distribution(), cycle.x.columns()),
+        states_(shared_workspaces(cycle.x.distribution().communicator()), cycle.x.columns()) {
+    for (Index j = 0; j < cycle.x.columns(); ++j) {
+      const ColumnProgress& progress = cycle.monitor.column(j);
+      states_.host()[j] = {first_scalars(progress), progress};
+    }
+    states_.upload();
+  }
+
+  OnRunningColumns<Scalars> running() const { return {states_.device()}; }
+
+  template <class Body>
+  void sweep(const char* label, int vectors, const Body& body) const {
+    sweeper_.run<T>(label, vectors, body);
+  }
+
+  /// Follows each sweep that records a step. It says whether to queue another.
+  bool goes_on() {
+    if (--steps_until_look_ > 0) return true;
+    states_.download();
+    bool has_stepped = false;
+    for (Index j = 0; j < cycle_.x.columns(); ++j) {
+      const ColumnProgress earlier = std::exchange(cycle_.monitor.column(j), states_.host()[j].progress);
+      const ColumnProgress& now = cycle_.monitor.column(j);
+      if (now.iterations == earlier.iterations) continue;
+      has_stepped = true;
+      cycle_.fallback->consider(j, cycle_.x, now.estimate, now.least);
+    }
+    if (has_stepped) cycle_.monitor.announce();
+    // Several ranks wait for each sum anyway.
+    const bool is_alone = cycle_.x.distribution().communicator().size() == 1;
+    steps_until_look_ = Machine::is_asynchronous && is_alone ? cycle_.monitor.steps_without_looking() : 1;
+    return cycle_.monitor.is_running();
+  }
+
+ private:
+  Cycle<T>& cycle_;
+  ColumnSweeper sweeper_;
+  Mirrored<ColumnState<Scalars>> states_;
+  Index steps_until_look_ = 1;
+};
+
+/// Needs two work vectors, and four with a preconditioner.
 template <class T>
 void cg_cycle(Cycle<T>& cycle);
 

@@ -5,6 +5,8 @@
 namespace twill::detail::krylov {
 namespace {
 
+using State = ColumnProgress::State;
+
 double worse_residual(double a, double b) {
   return std::isnan(a) || a > b ? a : b;
 }
@@ -12,15 +14,14 @@ double worse_residual(double a, double b) {
 }  // namespace
 
 SolveMonitor::SolveMonitor(const SolveOptions& options, double epsilon, double most_growth,
-                           const std::vector<double>& b_norms)
-    : options_(options),
-      epsilon_(epsilon),
-      most_growth_(most_growth),
-      tolerance_(options.tolerance.value_or(std::sqrt(epsilon))) {
-  for (const double b_norm : b_norms) columns_.push_back({b_norm});
+                           const std::vector<double>& b_norms, const std::vector<double>& scales)
+    : options_(options), epsilon_(epsilon), tolerance_(options.tolerance.value_or(std::sqrt(epsilon))) {
+  for (std::size_t j = 0; j < b_norms.size(); ++j) {
+    columns_.push_back({b_norms[j], scales[j], most_growth, options.max_iterations});
+  }
 }
 
-std::optional<StopReason> SolveMonitor::verdict(const Column& column, double residual) const {
+std::optional<StopReason> SolveMonitor::verdict(const ColumnProgress& column, double residual) const {
   if (!std::isfinite(residual)) return StopReason::not_finite;
   if (column.relative(residual) <= tolerance_) return StopReason::converged;
   if (column.state == State::failed) return column.reason;
@@ -32,7 +33,7 @@ std::optional<StopReason> SolveMonitor::verdict(const Column& column, double res
 
 bool SolveMonitor::begin_cycle(const std::vector<double>& residuals) {
   for (std::size_t j = 0; j < columns_.size(); ++j) {
-    Column& column = columns_[j];
+    ColumnProgress& column = columns_[j];
     if (column.state == State::finished) continue;
     const double residual = residuals[j];
     const std::optional<StopReason> reason = verdict(column, residual);
@@ -44,55 +45,36 @@ bool SolveMonitor::begin_cycle(const std::vector<double>& residuals) {
     // Far below where it started, an estimate says nothing about the truth.
     column.goal = std::clamp(tolerance_ * column.b_norm, epsilon_ * residual, residual / 4);
   }
-  return !running().empty();
+  return is_running();
 }
 
-std::vector<Index> SolveMonitor::running() const {
-  std::vector<Index> indices;
-  for (std::size_t j = 0; j < columns_.size(); ++j) {
-    if (columns_[j].state == State::running) indices.push_back(static_cast<Index>(j));
+bool SolveMonitor::is_running() const {
+  return std::any_of(columns_.begin(), columns_.end(), [](const auto& column) { return column.is_running(); });
+}
+
+Index SolveMonitor::steps_without_looking() const {
+  // A callback may want to see every iterate.
+  if (options_.progress) return 1;
+  // A quarter of the steps so far, and of those that the mean rate forecasts. Convergence often speeds up.
+  constexpr double most_steps = 32;
+  double steps = 1;
+  for (const ColumnProgress& column : columns_) {
+    if (!column.is_running()) continue;
+    // The fallback must get its chance at a residual that rises.
+    if (column.estimate > 10 * column.least) return 1;
+    if (!(column.least < column.verified && column.goal > 0)) continue;
+    const double done = std::log(column.verified) - std::log(column.least);
+    const double left = std::log(column.least) - std::log(column.goal);
+    const auto taken = static_cast<double>(column.steps_in_cycle);
+    steps = std::max(steps, std::min({most_steps, (left < done ? taken * left / done : taken) / 4,
+                                      static_cast<double>(column.max_iterations - column.iterations)}));
   }
-  return indices;
-}
-
-void SolveMonitor::fail(Index column, StopReason reason) {
-  columns_[column].state = State::failed;
-  columns_[column].reason = reason;
-}
-
-void SolveMonitor::restart(Index column) {
-  if (!has_stepped(column)) return fail(column, StopReason::breakdown);
-  columns_[column].state = State::interrupted;
-}
-
-bool SolveMonitor::require_finite(Index column, const Dots& sums) {
-  const bool finite =
-      std::all_of(sums.begin(), sums.end(), [](const Wide& sum) { return std::isfinite(std::abs(sum)); });
-  if (!finite) fail(column, StopReason::not_finite);
-  return finite;
-}
-
-bool SolveMonitor::record_step(Index column, double estimate) {
-  Column& own = columns_[column];
-  ++own.iterations;
-  ++own.steps_in_cycle;
-  own.estimate = estimate;
-  own.least = std::min(own.least, estimate);
-  if (is_small_enough(column, estimate)) {
-    own.state = State::reached_goal;
-  } else if (!std::isfinite(estimate)) {
-    fail(column, StopReason::not_finite);
-  } else if (estimate > most_growth_ * own.least) {
-    fail(column, StopReason::divergence);
-  } else if (own.iterations >= options_.max_iterations) {
-    own.state = State::interrupted;
-  }
-  return own.state == State::running;
+  return static_cast<Index>(steps);
 }
 
 void SolveMonitor::announce() {
   SolveProgress progress{++steps_, 0};
-  for (const Column& column : columns_) {
+  for (const ColumnProgress& column : columns_) {
     progress.residual = worse_residual(progress.residual, column.relative(column.estimate));
   }
   if (options_.progress) options_.progress(progress);
@@ -100,7 +82,7 @@ void SolveMonitor::announce() {
 
 SolveReport SolveMonitor::report() const {
   SolveReport report;
-  for (const Column& column : columns_) {
+  for (const ColumnProgress& column : columns_) {
     report.columns.push_back({column.reason, column.iterations, column.relative(column.verified)});
     if (report.converged()) report.reason = column.reason;
     report.iterations = std::max(report.iterations, column.iterations);

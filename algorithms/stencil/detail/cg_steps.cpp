@@ -9,6 +9,7 @@ template <class T>
 HelmholtzSteps<T> cg_steps(const Helmholtz<T>& problem, const HelmholtzOptions& options) {
   const SolveOptions limits{options.tolerance, options.max_iterations.value_or(largest_size), options.progress};
   return [system = InteriorSystem<T>{problem}, limits](const HelmholtzData<T>& data) {
+    data.require_finite();
     system.take(data.f, data.u);
     const SolveReport report = cg(system.a, system.b, system.x, limits);
     system.give_solution(data.u);

@@ -10,6 +10,17 @@
 namespace twill::detail::stencil {
 namespace {
 
+template <class T>
+struct FillSines {
+  LocalMatrix<T> rows;
+  Index first_row;
+  Kokkos::View<const T*, MemorySpace> period;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index mode) const {
+    rows(i, mode) = period((first_row + i) * mode % static_cast<Index>(period.extent(0)));
+  }
+};
+
 /// On the interior points it is its own inverse. The boundary's rows and columns are zero.
 template <class T>
 KroneckerFactor<T> sine_transform(Index n) {
@@ -19,13 +30,10 @@ KroneckerFactor<T> sine_transform(Index n) {
     period[i] = static_cast<T>(std::sqrt(2 / intervals) * std::sin(M_PI * static_cast<double>(i) / intervals));
     period[n - 1 + i] = -period[i];
   }
-  kronecker::FactorData<T> sines{{kronecker::FactorKind::dense, n, n}, std::vector<T>(n * n)};
-  for (Index mode = 0; mode < n; ++mode) {
-    for (Index i = 0, phase = 0; i < n; ++i, phase += mode) {
-      if (phase >= 2 * (n - 1)) phase -= 2 * (n - 1);
-      sines.values[i + mode * n] = period[phase];
-    }
-  }
+  kronecker::FactorData<T> sines{{kronecker::FactorKind::dense, n, n}};
+  sines.fill_rows = [table = uploaded("twill::stencil::sines", period)](const LocalMatrix<T>& rows, Index first_row) {
+    for_each_entry("twill::stencil::sines", row_count(rows), column_count(rows), FillSines<T>{rows, first_row, table});
+  };
   return kronecker::FactorAccess::make(std::move(sines));
 }
 
@@ -72,6 +80,7 @@ struct FastDiagonalization {
   Kokkos::View<const double*, MemorySpace> eigenvalues = axis_eigenvalues(HelmholtzState<T>::of(system.a).stencil);
 
   ColumnReport operator()(const HelmholtzData<T>& data) const {
+    data.require_finite();
     system.take(data.f, data.u);
     redistribute(system.b, modes);
     kronecker::apply_in_place(transform, modes.local());

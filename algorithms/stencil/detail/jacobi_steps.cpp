@@ -1,11 +1,12 @@
-#include <twill/algorithms/data/detail/column_kernels.hpp>
 #include <twill/algorithms/stencil/detail/jacobi_pass.hpp>
 #include <twill/algorithms/stencil/detail/methods.hpp>
 #include <twill/algorithms/stencil/detail/sizes.hpp>
 #include <twill/algorithms/stencil/detail/state.hpp>
 #include <twill/comm/checks.hpp>
+#include <twill/comm/detail/host_values.hpp>
 #include <twill/comm/detail/sum.hpp>
 #include <twill/core/detail/copy_block.hpp>
+#include <twill/core/detail/scalar.hpp>
 
 namespace twill::detail::stencil {
 namespace {
@@ -33,15 +34,26 @@ class Jacobi {
       : problem_(problem),
         state_(HelmholtzState<T>::of(problem)),
         options_(options),
-        depth_(options.sweeps_per_pass > 0 ? options.sweeps_per_pass : default_sweeps),
+        depth_(options.sweeps_per_pass > 0 ? options.sweeps_per_pass : default_sweeps()),
+        watches_every_pass_(
+            !Machine::is_asynchronous || options.tolerance ||
+            all_reduce_value(problem.domain().communicator(), options.progress ? 1 : 0, Reduction::max) > 0),
         spare_(problem.domain()),
         u_halo_(state_.blocks, state_.grid, depth_, true, thread_level_for(options.threading)),
         f_halo_(state_.blocks, state_.grid, depth_, true) {}
 
   ColumnReport solve(const HelmholtzData<T>& data) {
+    if (watches_every_pass_) data.require_finite();
+    ColumnReport report;
+    abort_on_error(problem_.domain().communicator(), [&] { report = sweep_until_done(data); });
+    if (!watches_every_pass_) data.require_finite();
+    return report;
+  }
+
+ private:
+  ColumnReport sweep_until_done(const HelmholtzData<T>& data) {
     const Vector<T>& u = data.u;
     const FivePoints& stencil = state_.stencil;
-    const double scale = scale_towards_one<T>(std::max(data.largest_u, data.largest_f / std::abs(stencil.centre)));
     const Patch own = own_patch(state_.blocks);
     JacobiPass<T> pass{{},
                        f_halo_.begin(data.f.local().data()),
@@ -52,7 +64,8 @@ class Jacobi {
                        static_cast<T>(stencil.y_weight / stencil.centre),
                        static_cast<T>(-1 / stencil.centre),
                        static_cast<T>(options_.omega),
-                       static_cast<T>(scale)};
+                       data.largest.on_device(),
+                       false};
     f_halo_.finish();
 
     const Index limit = options_.max_iterations.value_or(options_.tolerance ? largest_size : 1000);
@@ -64,12 +77,18 @@ class Jacobi {
       pass.from = u_halo_.begin(current.data());
       pass.to = next.data();
       pass.sweeps = static_cast<int>(smaller(depth_, limit - report.iterations));
+      report.iterations += pass.sweeps;
+      pass.is_watched = watches_every_pass_ || report.iterations == limit;
       double squares = sweep_during_exchange(pass);
       std::swap(current, next);
-      sum_over_ranks(problem_.domain().communicator(), &squares, 1, Place::host);
+      if (!pass.is_watched) continue;
 
-      report.iterations += pass.sweeps;
-      report.residual = std::sqrt(squares) / scale / static_cast<double>(problem_.domain().size());
+      const std::vector<double> largest = data.largest.values();
+      // No pass has written anything then.
+      if (!std::isfinite(largest[0]) || !std::isfinite(largest[1])) return report;
+      sum_over_ranks(problem_.domain().communicator(), &squares, 1, Place::host);
+      report.residual = std::sqrt(squares) / pass.residual_scale(largest[0], largest[1]) /
+                        static_cast<double>(problem_.domain().size());
       if (options_.progress) options_.progress({report.iterations, report.residual});
       if (!std::isfinite(report.residual)) report.reason = StopReason::not_finite;
       if (options_.tolerance && watch.has_stalled(report.iterations, report.residual)) {
@@ -81,7 +100,6 @@ class Jacobi {
     return report;
   }
 
- private:
   /// The part of the block that is out of every neighbour's reach.
   static Patch core_of(const JacobiPass<T>& pass) {
     const GhostLayout& block = pass.from.layout;
@@ -126,6 +144,8 @@ class Jacobi {
   const HelmholtzState<T>& state_;
   HelmholtzOptions options_;
   Index depth_;
+  /// Otherwise the host queues all the passes, and only then looks at the residual and at the check of the input.
+  bool watches_every_pass_;
   Vector<T> spare_;
   BlockHalo<T> u_halo_;
   BlockHalo<T> f_halo_;
@@ -135,11 +155,8 @@ class Jacobi {
 
 template <class T>
 HelmholtzSteps<T> jacobi_steps(const Helmholtz<T>& problem, const HelmholtzOptions& options) {
-  return [jacobi = std::make_shared<Jacobi<T>>(problem, options),
-          ranks = problem.domain().communicator()](const HelmholtzData<T>& data) {
-    ColumnReport report;
-    abort_on_error(ranks, [&] { report = jacobi->solve(data); });
-    return report;
+  return [jacobi = std::make_shared<Jacobi<T>>(problem, options)](const HelmholtzData<T>& data) {
+    return jacobi->solve(data);
   };
 }
 

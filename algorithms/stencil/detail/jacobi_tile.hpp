@@ -13,6 +13,7 @@ struct JacobiTile {
   static constexpr int height = Wavefront<T>::height;
 
   const JacobiPass<T>& pass;
+  T residual_scale;
   Wavefront<T> wave;
 
   /// Every thread gets the sum of the squared residuals.
@@ -69,7 +70,7 @@ struct JacobiTile {
             value, Values::load(north) + Values::load(wave.u(sweep, 2) + j),
             Values::load(centre - 1) + Values::load(centre + 1), Values::load(wave.source(sweep, 0) + j));
         value -= residual * Values::load(wave.omegas() + j);
-        const Values scaled = residual * pass.residual_scale;
+        const Values scaled = residual * residual_scale;
         if (sweep == wave.sweeps) (Values::load(wave.squares() + j) + scaled * scaled).store(wave.squares() + j);
       }
       value.store(north);
@@ -151,7 +152,7 @@ struct JacobiTile {
     T* const omegas = wave.omegas();
     const Index to_squares = wave.squares() - omegas;
     const std::uintptr_t ahead = upcoming(sweep - 1);
-    const T scale = pass.residual_scale;
+    const T scale = residual_scale;
     const Ratios ratios{pass.x_ratio, pass.y_ratio};
     for (Index j = 0, count = wave.count; j < count; j += width) {
       prefetch(ahead + j * sizeof(T));

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <twill/algorithms/data/detail/largest_parts.hpp>
 #include <twill/algorithms/stencil/helmholtz.hpp>
 #include <twill/algorithms/stencil/helmholtz_options.hpp>
 
-// Everything here is collective. The methods check nothing.
+// Everything here is collective. The methods check no arguments of their own.
 namespace twill::detail::stencil {
 
 inline constexpr int most_sweeps_per_pass = 16;
@@ -12,8 +13,11 @@ template <class T>
 struct HelmholtzData {
   Vector<const T> f;
   Vector<T> u;
-  double largest_f;
-  double largest_u;
+  /// Of f and then of u.
+  const LargestParts& largest;
+  /// Waits for those, and throws an Error if an entry that counts is not finite. Every method calls it, and leaves u as
+  /// it is if that throws.
+  std::function<void()> require_finite;
 };
 
 /// Improves u, as HelmholtzSolver::solve does.

@@ -161,3 +161,23 @@ def ranks_against_threads(rows: pd.DataFrame) -> pd.DataFrame:
     best = fastest(own.assign(cores=own["ranks"] * own["threads"]), [*keys, "layout"])
     best = best[best.groupby(keys)["layout"].transform("count") > 1]
     return best.assign(speed=best["fom"] / best.groupby(keys)["fom"].transform("max"))
+
+
+def counted(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows that were profiled, with a lower bound on the time of those whose machine was described.
+
+    The host can queue launches while the device works, so only the longest of launching, computing and moving memory
+    counts. Nothing overlaps a wait or a copy between host and device.
+    """
+    table = rows.dropna(subset="launches").drop_duplicates([*CONTENDER, "machine", "version"], keep="last")
+    own_flops = table["flops"].where(table["ceiling_share"].notna(), 0)
+    busy = pd.concat(
+        [
+            table["launches"] * table["model_launch_seconds"],
+            own_flops / table["ranks"] / table["model_flops_per_second"],
+            table["memory_bytes"] / table["ranks"] / table["model_memory_bytes_per_second"],
+        ],
+        axis=1,
+    ).max(axis=1)
+    idle = table["host_waits"] * table["model_wait_seconds"]
+    return table.assign(bound=busy + idle + table["device_host_bytes"] / table["model_link_bytes_per_second"])

@@ -186,6 +186,31 @@ def ranks_against_threads(page: Page, rows: pd.DataFrame) -> None:
     page.table(table, {"platform": "", "problem": "", "cores": ".0f", "layout": "", "speed": ".2f"})
 
 
+def launches_and_waits(page: Page, rows: pd.DataFrame) -> None:
+    page.section(
+        "Launches and waits",
+        "What would leave a device idle in one run, counted on the busiest rank. Filled is the share of the machine"
+        " that a launch gives work to, averaged with its bytes or flops as the weight.",
+    )
+    table = metrics.counted(rows)
+    if table.empty:
+        page.paragraph("The files hold no counts. `twill study --profile` adds them.")
+        return
+    table = table.assign(counted_as=table["machine"].where(table["machine"] != "", table["platform"]))
+    names = {"problem": "", "application": "", "counted_as": "", "layout": "", "version": ""}
+    counts = {"launches": ",.0f", "host_waits": ",.0f", "device_host_bytes": ",.0f", "filled": ".2f"}
+    page.table(table, {"platform": ""} | names | counts, is_folded=False)
+    modelled = table.dropna(subset="bound")
+    if modelled.empty:
+        return
+    page.paragraph(
+        "The times below come from a model, and were not measured. Each is a lower bound from the counts and from the"
+        " delays and rates in the machine's description."
+    )
+    column = "modelled lower bound, seconds"
+    page.table(modelled.rename(columns={"bound": column}), names | {column: ".3g"}, is_folded=False)
+
+
 def report_on(rows: pd.DataFrame) -> Page:
     page = Page("Twill: performance portability")
     for section in (
@@ -199,6 +224,7 @@ def report_on(rows: pd.DataFrame) -> Page:
         strong_scaling,
         weak_scaling,
         ranks_against_threads,
+        launches_and_waits,
     ):
         section(page, rows)
     return page

@@ -23,6 +23,11 @@ POSITIVE = (
 )
 MAY_BE_EMPTY = ("ceiling_share", "messages_per_rank")
 COLUMNS = (*NAMES, "versions", *POSITIVE, *MAY_BE_EMPTY, "flops", "schema")
+# What `twill study --profile` adds to a row's details.
+COUNTS = ("launches", "host_waits", "device_host_bytes", "filled")
+MODEL_DELAYS = ("model_launch_seconds", "model_wait_seconds")
+MODEL_RATES = ("model_flops_per_second", "model_memory_bytes_per_second", "model_link_bytes_per_second")
+PROFILED = (*COUNTS, *MODEL_DELAYS, *MODEL_RATES)
 # What the P3 Analysis Library asks of any program. Its fifth column, the date, may be missing.
 P3_COLUMNS = ("problem", "application", "platform", "fom")
 
@@ -63,8 +68,9 @@ def number_in(row: dict[str, str], column: str, place: str) -> float:
         number = float(cell)
     except ValueError:
         number = math.nan
-    if not 0 <= number < math.inf or (number == 0 and column in POSITIVE):
-        least = "above 0" if column in POSITIVE else "of 0 or more"
+    is_positive = column in (*POSITIVE, *MODEL_RATES)
+    if not 0 <= number < math.inf or (number == 0 and is_positive):
+        least = "above 0" if is_positive else "of 0 or more"
         raise InputError(f"{place}: {column} must be a number {least}, and is '{cell}'")
     return number
 
@@ -78,17 +84,22 @@ def check_schema(row: dict[str, str], place: str) -> None:
 
 
 def study_row(row: dict[str, str], place: str) -> dict[str, str | float]:
-    label = re.search(r"(?:^| )label=(\S+)", row.get("details", ""))
+    details = dict(re.findall(r"(?:^| )(\w+)=(\S+)", row.get("details", "")))
     parsed: dict[str, str | float] = {column: row[column] for column in (*NAMES, "versions")}
-    parsed["label"] = re.sub(r"[\x00-\x1f]", " ", unquote(label[1])) if label else ""
+    for name in ("label", "machine"):
+        parsed[name] = re.sub(r"[\x00-\x1f]", " ", unquote(details.get(name, "")))
+    # A user's own study may have details of the same names, but hardly all of them.
+    is_profiled = details.keys() >= set(COUNTS)
+    for name in PROFILED:
+        parsed[name] = number_in(details, name, place) if is_profiled and name in details else math.nan
     return parsed | {column: number_in(row, column, place) for column in (*POSITIVE, *MAY_BE_EMPTY, "flops")}
 
 
 def other_programs_row(row: dict[str, str], place: str) -> dict[str, str | float]:
     if re.fullmatch(r"twill(-.*)?", row["application"]):
         raise InputError(f"{place}: is a row of Twill's, but lacks the schema that `twill study --csv` writes")
-    parsed: dict[str, str | float] = dict.fromkeys((*POSITIVE, *MAY_BE_EMPTY, "flops"), math.nan)
-    parsed |= {column: row.get(column, "") for column in (*NAMES, "versions")}
+    parsed: dict[str, str | float] = dict.fromkeys((*POSITIVE, *MAY_BE_EMPTY, *PROFILED, "flops"), math.nan)
+    parsed |= {column: row.get(column, "") for column in (*NAMES, "versions")} | {"machine": ""}
     return parsed | {"label": "", "fom": number_in(row, "fom", place), "precision": row.get("precision") or "double"}
 
 
