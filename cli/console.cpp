@@ -23,11 +23,16 @@ void Console::answer(const nlohmann::ordered_json& object) const {
     std::cout << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << std::endl;
 }
 
+bool Console::shows_progress() const {
+  return world_.rank() == 0 && isatty(STDERR_FILENO) != 0;
+}
+
 void Console::progress(const std::string& activity) const {
-  if (world_.rank() == 0 && isatty(STDERR_FILENO) != 0) std::cerr << "\r\033[K" << activity << std::flush;
+  if (shows_progress()) std::cerr << "\r\033[K" << activity << std::flush;
 }
 
 std::function<void(const SolveProgress&)> Console::iteration_progress() const {
+  if (!shows_progress()) return {};
   return [this, last = 0.0, timer = std::make_shared<Kokkos::Timer>()](const SolveProgress& step) mutable {
     if (timer->seconds() < last + 0.2) return;
     last = timer->seconds();

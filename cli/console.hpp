@@ -24,7 +24,8 @@ class Console {
   /// To standard error, on a terminal only, until the next thing is printed.
   void progress(const std::string& activity) const;
 
-  /// Shows a solve's residual that way, a few times a second.
+  /// Shows a solve's residual that way, a few times a second. Elsewhere it is empty, since a callback makes the host
+  /// wait for a device in every step.
   std::function<void(const SolveProgress&)> iteration_progress() const;
 
   void error(const std::string& message) const;
@@ -33,6 +34,8 @@ class Console {
   void warn(const std::vector<std::string>& warnings) const;
 
  private:
+  bool shows_progress() const;
+
   Communicator world_;
   bool json_;
 };

@@ -28,8 +28,8 @@ void begin_copy(void* to, Place to_place, const void* from, Place from_place, st
     if (to_place != from_place) {
       if (Profile* profile = Profile::active()) profile->count_copy(bytes);
       const Unprofiled unseen;
-      return to_place == Place::device ? copy_between<MemorySpace, Kokkos::HostSpace>(to, from, bytes)
-                                       : copy_between<Kokkos::HostSpace, MemorySpace>(to, from, bytes);
+      if (to_place == Place::device) return copy_between<MemorySpace, Kokkos::HostSpace>(to, from, bytes);
+      return copy_between<Kokkos::HostSpace, MemorySpace>(to, from, bytes);
     }
     // Kernels can write pinned and managed memory, which count as the host's.
     finish_kernels();

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <string_view>
 #include <twill/core/detail/profile.hpp>
 #include <twill/core/machine.hpp>
 #include <utility>
@@ -24,11 +25,12 @@ void on_reduction(const char* label, std::uint32_t device, std::uint64_t* number
   if (profile_of_thread != nullptr) profile_of_thread->count_wait();
 }
 
-/// Freeing a device's memory, or pinned memory, waits for the device.
-void on_free(Kokkos_Profiling_SpaceHandle space, const char* /*label*/, const void* /*address*/,
-             std::uint64_t /*bytes*/) {
+/// Freeing a device's memory, or pinned memory, waits for the device. Kokkos's own buffers differ between backends.
+void on_free(Kokkos_Profiling_SpaceHandle space, const char* label, const void* /*address*/, std::uint64_t /*bytes*/) {
   const bool is_plain_host = on_gpu && std::strcmp(space.name, Kokkos::HostSpace::name()) == 0;
-  if (profile_of_thread != nullptr && !is_plain_host) profile_of_thread->count_wait();
+  const bool is_of_kokkos =
+      std::string_view(label).substr(0, 8) == "Kokkos::" || std::strcmp(label, "[unlabeled]") == 0;
+  if (profile_of_thread != nullptr && !is_plain_host && !is_of_kokkos) profile_of_thread->count_wait();
 }
 
 }  // namespace

@@ -17,6 +17,14 @@ TEAM_THREADS = 256
 # A multiprocessor has four files of registers, and deals them to warps in units.
 REGISTER_FILES, REGISTERS_PER_FILE, REGISTER_UNIT = 4, 16384, 256
 
+# The kernels that memory does not bound, which may take more registers than half of a multiprocessor's warps could.
+NOT_MEMORY_BOUND = (
+    # Arithmetic bounds these.
+    r"GemmTiles<.*, [48]>|FusedTiles|MultiplySmallMerges|FindRoots|SolveLocalSystem|TileKernel<complex<double>>"
+    # These have a thread for each row of a matrix, which is too few to fill a device anyway.
+    r"|RowTerms|NextReflector"
+)
+
 
 @dataclass(frozen=True)
 class Multiprocessor:
@@ -106,15 +114,25 @@ def functor_in(name: str) -> str:
     return re.sub(r"(twill|detail|perf|Kokkos|Impl|\(anonymous namespace\))::| (?=>)", "", name)
 
 
-def line_for(kernel: Kernel, name: str, scratch_bytes: int) -> str:
+def block_and_occupancy(kernel: Kernel, name: str, scratch_bytes: int) -> tuple[int, float]:
     if "TeamPolicy" in name:
-        threads = TEAM_THREADS
-    else:
-        # Over a range, Kokkos takes the block size that the occupancy is best at.
-        scratch_bytes = 0
-        threads = max(range(128, 1025, WARP), key=lambda size: occupancy(kernel, size, 0))
+        return TEAM_THREADS, occupancy(kernel, TEAM_THREADS, scratch_bytes)
+    # Over a range, Kokkos takes the block size that the occupancy is best at.
+    return max(((size, occupancy(kernel, size, 0)) for size in range(128, 1025, WARP)), key=lambda pair: pair[1])
+
+
+def fault_of(kernel: Kernel, name: str, scratch_bytes: int) -> str | None:
+    if kernel.spilled_bytes > 0:
+        return f"{functor_in(name)} spills {kernel.spilled_bytes} bytes"
+    share = block_and_occupancy(kernel, name, scratch_bytes)[1]
+    if share < 0.5 and not re.search(NOT_MEMORY_BOUND, functor_in(name)):
+        return f"{functor_in(name)} has an occupancy of {share:.0%}, and memory bounds it"
+    return None
+
+
+def line_for(kernel: Kernel, name: str, scratch_bytes: int) -> str:
+    threads, share = block_and_occupancy(kernel, name, scratch_bytes)
     figures = (kernel.registers, kernel.stack_bytes, kernel.spilled_bytes, kernel.shared_bytes, threads)
-    share = occupancy(kernel, threads, scratch_bytes)
     return f"{kernel.architecture:>3}" + "".join(f"{x:>10}" for x in figures) + f"{share:>10.0%}  {functor_in(name)}"
 
 
@@ -122,6 +140,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="occupancy", description=__doc__)
     parser.add_argument("log", type=Path, help="the output of a build with -DTWILL_PRINT_KERNEL_RESOURCES=ON")
     parser.add_argument("--scratch", type=int, default=0, metavar="BYTES", help="of each team, known only at run time")
+    parser.add_argument("--check", action="store_true", help="fail on a spill, or on a low occupancy that matters")
     arguments = parser.parse_args()
     try:
         found = kernels_in(arguments.log.read_text(errors="replace"))
@@ -135,10 +154,16 @@ def main() -> int:
     kernels = sorted(found, key=lambda kernel: (-kernel.spilled_bytes, -kernel.registers, kernel.symbol))
     headings = ("registers", "stack", "spilled", "shared", "block", "occupancy")
     print(" sm" + "".join(f"{heading:>10}" for heading in headings) + "  kernel")
-    for kernel, name in zip(kernels, demangled([kernel.symbol for kernel in kernels]), strict=True):
+    named = list(zip(kernels, demangled([kernel.symbol for kernel in kernels]), strict=True))
+    for kernel, name in named:
         print(line_for(kernel, name, arguments.scratch))
     print(f"{sum(kernel.spilled_bytes > 0 for kernel in kernels)} of {len(kernels)} kernels spill registers")
-    return 0
+    faults = [
+        fault for kernel, name in named if arguments.check and (fault := fault_of(kernel, name, arguments.scratch))
+    ]
+    for fault in faults:
+        print(f"occupancy: {fault}", file=sys.stderr)
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ class CountedAsH100 : public testing::Test {
   }
 
   /// With TWILL_FULL_COUNTS set, at the study's largest size. Otherwise the problem and the card are both made smaller.
-  static void expect_filled(perf::Trial (*make)(const Communicator&, Index), Index largest, Index small) {
+  static void expect_filled(perf::Trial (*make)(const Communicator&, Index), Index largest, Index small,
+                            bool warms_up = false) {
     const bool is_full = std::getenv("TWILL_FULL_COUNTS") != nullptr;
     detail::MachineDescription card = detail::machine_description();
     if (!is_full) {
@@ -30,8 +31,9 @@ class CountedAsH100 : public testing::Test {
       card[detail::MachineKey::concurrent_teams] = 16;
     }
     const detail::ScopedMachine scope(card);
-    const perf::Counts counts =
-        perf::count_one_run(world(), make(world(), is_full ? largest : small).contender()).value_or(perf::Counts());
+    const perf::Contender contender = make(world(), is_full ? largest : small).contender();
+    if (warms_up) contender.run();
+    const perf::Counts counts = perf::count_one_run(world(), contender).value_or(perf::Counts());
     if (is_full) std::cout << perf::counts_text(counts);
     EXPECT_GE(counts.filled, 0.9) << perf::counts_text(counts);
   }
@@ -62,7 +64,7 @@ TEST_F(CountedAsH100, TheFusedProductFillsIt) {
 
 TEST_F(CountedAsH100, AHierarchicalMatrixFillsIt) {
   expect_filled(perf::hierarchical_build_trial, 100000, 1500);
-  expect_filled(perf::hierarchical_product_trial, 100000, 1500);
+  expect_filled(perf::hierarchical_product_trial, 100000, 1500, true);
 }
 
 TEST_F(CountedAsH100, AnEigenproblemTakesFewLaunchesAndWaits) {

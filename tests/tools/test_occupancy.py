@@ -1,6 +1,6 @@
 import unittest
 
-from occupancy import Kernel, demangled, functor_in, kernels_in, line_for, occupancy
+from occupancy import Kernel, demangled, fault_of, functor_in, kernels_in, line_for, occupancy
 
 LOG = """
 ptxas info    : 0 bytes gmem
@@ -42,3 +42,10 @@ class Occupancy(unittest.TestCase):
         self.assertEqual(line_for(kernel(72), name, 0).split()[5:7], ["256", "38%"])
         self.assertEqual(line_for(kernel(72), name.replace("Team", "Range"), 0).split()[5:7], ["128", "44%"])
         self.assertEqual(demangled(["_Z5firstv"]), ["first()"])
+
+    def test_a_spill_is_a_fault_and_so_is_a_low_occupancy_where_memory_bounds(self):
+        name = "void launch<Kokkos::Impl::ParallelFor<twill::detail::{}<double>, Kokkos::TeamPolicy<Cuda> > >()".format
+        self.assertIsNone(fault_of(kernel(64), name("Sweep"), 0))
+        self.assertIsNone(fault_of(kernel(96), name("FusedTiles"), 0))
+        self.assertIn("Sweep<double> has an occupancy of 38%", fault_of(kernel(72), name("Sweep"), 0))
+        self.assertIn("spills 8 bytes", fault_of(Kernel("", 90, 32, 8, 8, 0), name("FusedTiles"), 0))

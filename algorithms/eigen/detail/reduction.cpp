@@ -121,7 +121,7 @@ class Reducer {
     for_each_on_lanes<T>(label, kernel.items(), kernel);
   }
 
-  /// The order from which on the ranks' caches hold the triangle.
+  /// The largest order whose triangle the ranks' caches hold.
   Index cached_order() const {
     const double entries = static_cast<double>(here_.cache_bytes * grid_.communicator().size()) / sizeof(T);
     return tuned(MachineKey::eigen_unblocked_order, static_cast<Index>(std::sqrt(2 * entries)));

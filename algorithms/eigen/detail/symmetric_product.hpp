@@ -19,6 +19,7 @@ struct SymmetricProduct {
   ReductionStep<T> step;
   /// Alternate steps start with the columns that the last one left in cache.
   bool backwards;
+  /// The first counts where items have sums of their own, and the second where they share them.
   Index workers;
   Index chunk_rows;
 

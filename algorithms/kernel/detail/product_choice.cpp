@@ -17,7 +17,7 @@ constexpr double usual_iterations = 12;
 
 /// Of making the trees and the blocks, at any size.
 double latency_of_compression(const Costs& costs) {
-  return costs.of_latency(600, 300);
+  return costs.of_latency(500, 250);
 }
 
 template <class T>
