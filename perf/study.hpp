@@ -31,9 +31,9 @@ std::vector<Case> select_cases(const std::vector<Case>& cases, const std::string
 StudyResult run_study(const Communicator& communicator, const std::vector<Case>& cases, const StudyOptions& options,
                       const StudyListener& listener = {});
 
-/// The whole of a program's `main`. It starts a Session, takes the flags of `twill study` but for `--json`, and runs
-/// the cases that `list_cases` gives for those options. Returns the exit status: 0, or 1 for a wrong result or a
-/// failure of the system, or 2 for bad input.
+/// The whole of a program's `main`. It starts a Session, takes the flags of `twill study` but for `--json` and
+/// `--tune`, and runs the cases that `list_cases` gives for those options. Returns the exit status: 0, or 1 for a wrong
+/// result or a failure of the system, or 2 for bad input.
 int study_main(int argc, char** argv, const std::function<std::vector<Case>(const StudyOptions&)>& list_cases);
 
 }  // namespace twill::perf

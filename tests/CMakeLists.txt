@@ -70,7 +70,7 @@ twill_add_tests(kronecker RANKS ${every_rank_count}
 twill_add_tests(stencil RANKS ${every_rank_count}
   SOURCES comm/halo_test.cpp krylov/halo_operator_test.cpp stencil/helmholtz_test.cpp stencil/jacobi_test.cpp stencil/threading_test.cpp)
 twill_add_tests(kernel RANKS ${kernel_ranks}
-  SOURCES kernel/awkward_points_test.cpp kernel/building_blocks_test.cpp
+  SOURCES kernel/awkward_points_test.cpp kernel/building_blocks_test.cpp kernel/cpu_costs.cpp
           kernel/hierarchical_solve_test.cpp kernel/hierarchical_test.cpp
           kernel/matrix_test.cpp kernel/quadrature_test.cpp kernel/regression_test.cpp kernel/solver_test.cpp)
 target_compile_definitions(kernel_tests PRIVATE TWILL_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

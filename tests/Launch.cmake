@@ -6,6 +6,8 @@ set(TWILL_TEST_ENVIRONMENT
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=^openib,ofi,uct,usnic,tcp OMPI_MCA_oob_tcp_if_include=lo
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMP_WAIT_POLICY=passive OMP_PROC_BIND=false
+  # The tests know their sizes, and not the user's tuned ones.
+  TWILL_MACHINE=
   # MPI keeps memory until the process ends.
   ASAN_OPTIONS=detect_leaks=0)
 

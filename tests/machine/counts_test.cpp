@@ -8,6 +8,9 @@
 namespace twill::test {
 namespace {
 
+/// CI's stage `counts` sets it, and prints the figures of docs/gpus.md.
+const bool is_full = std::getenv("TWILL_FULL_COUNTS") != nullptr;
+
 class CountedAsH100 : public testing::Test {
  protected:
   void SetUp() override {
@@ -21,10 +24,9 @@ class CountedAsH100 : public testing::Test {
     return perf::count_one_run(world(), contender).value_or(perf::Counts());
   }
 
-  /// With TWILL_FULL_COUNTS set, at the study's largest size. Otherwise the problem and the card are both made smaller.
+  /// At the study's largest size, or else with the problem and the card both made smaller.
   static void expect_filled(perf::Trial (*make)(const Communicator&, Index), Index largest, Index small,
                             bool warms_up = false) {
-    const bool is_full = std::getenv("TWILL_FULL_COUNTS") != nullptr;
     detail::MachineDescription card = detail::machine_description();
     if (!is_full) {
       card[detail::MachineKey::multiprocessors] = 2;
@@ -71,6 +73,7 @@ TEST_F(CountedAsH100, AnEigenproblemTakesFewLaunchesAndWaits) {
   const Index n = 1000;
   const perf::Counts counts =
       perf::count_one_run(world(), perf::eigen_trial(world(), n).contender()).value_or(perf::Counts());
+  if (is_full) std::cout << perf::counts_text(counts);
   EXPECT_THAT(counts.launches, testing::AllOf(testing::Ge(2 * n), testing::Le(2.5 * n))) << perf::counts_text(counts);
   EXPECT_LE(counts.host_waits, 40);
   // One for each level below the root.

@@ -1,5 +1,6 @@
 #include <twill/algorithms/data/vector.hpp>
 #include <twill/comm/checks.hpp>
+#include <twill/tests/kernel/reference.hpp>
 #include <twill/tests/support/machines.hpp>
 #include <twill/tests/support/shared_folder.hpp>
 
@@ -74,6 +75,22 @@ TEST_F(MachineFile, MustBeTheSameOnEveryRank) {
   const Distribution rows(ranks, 4);
   const detail::ScopedMachine scope(read("twill_machine = 1\njacobi_sweeps = " + std::to_string(1 + ranks.rank())));
   EXPECT_ERROR(Vector<double>{rows}, "ranks disagree on the checksum of TWILL_MACHINE");
+}
+
+TEST(MachineCosts, DecideTheAutomaticChoice) {
+  const auto preconditioner_if_own_flops_take = [](double seconds) {
+    detail::MachineDescription description;
+    description[Key::flops_per_second] = 1 / seconds;
+    description[Key::gemm_flops_per_second] = 1e10;
+    description[Key::memory_bytes_per_second] = 1e11;
+    description[Key::launch_seconds] = description[Key::wait_seconds] = 1e-9;
+    const detail::ScopedMachine scope(description);
+    const KernelMatrix<double> k = matrix_of(random_cloud(530, 2, 1), Matern12{0.05}, 1e-3, {KernelMethod::stored});
+    return solved(k, random_numbers(530, 2)).report.preconditioner;
+  };
+  // Gemm makes the one, and kernels of Twill's own the other.
+  EXPECT_EQ(preconditioner_if_own_flops_take(1e-6), KernelPreconditioner::pivoted_cholesky);
+  EXPECT_EQ(preconditioner_if_own_flops_take(1e-14), KernelPreconditioner::sparse_inverse);
 }
 
 TEST(ShippedMachines, DescribeTheirCards) {

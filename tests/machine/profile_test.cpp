@@ -1,3 +1,5 @@
+#include <twill/algorithms/dense/detail/product.hpp>
+#include <twill/comm/detail/state.hpp>
 #include <twill/comm/detail/sum.hpp>
 #include <twill/comm/session.hpp>
 #include <twill/core/detail/arrays.hpp>
@@ -56,6 +58,21 @@ TEST(Profile, ShowsThatReductionsTakeDeviceMemoryIfMpiDoes) {
   const double factor = std::pow(ranks.size(), ranks.rank() == 0 ? 3 : 2);
   EXPECT_THAT(detail::downloaded(numbers), testing::ElementsAre(factor, 2 * factor));
   EXPECT_EQ(counts.device_host_bytes > 0, Machine::is_asynchronous && ranks.size() > 1 && !uses_gpu_aware_mpi());
+}
+
+TEST(Profile, ShowsThatPanelsArriveWhileTheGemmIsQueued) {
+  if (!Machine::is_asynchronous) GTEST_SKIP() << "a CPU polls between pieces of the product";
+  const Communicator ranks = world();
+  const LocalMatrix<double> a("a", 50, 50);
+  const LocalMatrix<double> c("c", 50, 50);
+  const LocalMatrix<double> panel("panel", 300, 300);
+  detail::RequestQueue pending;
+  pending.add(begin_broadcast(ranks, panel, 0));
+  const detail::ProfileCounts counts = counts_of([&] {
+    detail::dense::multiply_local<double>(1, {a, {}, nullptr}, {a, {}, nullptr}, 0, {c, {}, nullptr}, pending);
+  });
+  EXPECT_TRUE(detail::CommunicatorAccess::context(ranks).active.empty());
+  EXPECT_EQ(counts.host_waits, 0);
 }
 
 }  // namespace

@@ -132,7 +132,8 @@ TEST(Jacobi, NeedsThreeGridsAndOneExchangeForEachPass) {
     return (traffic() - before).messages;
   };
   const int neighbours = (ranks.rank() > 0 ? 1 : 0) + (ranks.rank() + 1 < ranks.size() ? 1 : 0);
-  EXPECT_EQ(messages_for(3) - messages_for(2), neighbours + (ranks.size() > 1 ? 1 : 0)) << "with the residual's sum";
+  const bool sums_each_residual = ranks.size() > 1 && !Machine::is_asynchronous;
+  EXPECT_EQ(messages_for(3) - messages_for(2), neighbours + (sums_each_residual ? 1 : 0));
   const Index halo_rows = 64;
   EXPECT_LE(meter.peak_bytes(), (3 * rows + halo_rows) * 200 * 8);
 }
