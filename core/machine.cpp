@@ -62,15 +62,13 @@ Machine of_imitated_device(Index threads) {
 Machine with_description(Machine machine) {
   using Key = detail::MachineKey;
   const detail::MachineDescription& description = detail::machine_description();
-  const auto take = [&](Key key, auto& property) {
-    if (description[key]) property = static_cast<std::remove_reference_t<decltype(property)>>(*description[key]);
-  };
-  take(Key::lanes, machine.lanes);
-  take(Key::multiprocessors, machine.multiprocessors);
-  take(Key::concurrent_teams, machine.concurrent_teams);
-  take(Key::workers, machine.workers);
-  take(Key::cache_bytes, machine.cache_bytes);
-  take(Key::launch_bytes, machine.launch_bytes);
+  const auto take = [&](Key key, double& cost) { cost = description[key].value_or(cost); };
+  machine.lanes = static_cast<int>(detail::tuned(Key::lanes, machine.lanes));
+  machine.multiprocessors = detail::tuned(Key::multiprocessors, machine.multiprocessors);
+  machine.concurrent_teams = detail::tuned(Key::concurrent_teams, machine.concurrent_teams);
+  machine.workers = detail::tuned(Key::workers, machine.workers);
+  machine.cache_bytes = detail::tuned(Key::cache_bytes, machine.cache_bytes);
+  machine.launch_bytes = detail::tuned(Key::launch_bytes, machine.launch_bytes);
   take(Key::launch_seconds, machine.launch_seconds);
   take(Key::wait_seconds, machine.wait_seconds);
   take(Key::flops_per_second, machine.flops_per_second);

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <cstdlib>
 #include <twill/core/detail/machine_description.hpp>
 #include <twill/core/error.hpp>
@@ -51,7 +52,8 @@ double machine_checksum() {
 
 Index tuned(MachineKey key, Index usual) {
   const std::optional<double>& value = machine_description()[key];
-  return value ? static_cast<Index>(*value) : usual;
+  // A compiler may run a cast ahead of the test, on no value, and so spring an application's floating-point trap.
+  return value ? std::llround(*value) : usual;
 }
 
 ScopedMachine::ScopedMachine(MachineDescription description) : earlier_(machine_description()) {

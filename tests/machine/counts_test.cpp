@@ -75,7 +75,8 @@ TEST_F(CountedAsH100, AnEigenproblemTakesFewLaunchesAndWaits) {
       perf::count_one_run(world(), perf::eigen_trial(world(), n).contender()).value_or(perf::Counts());
   if (is_full) std::cout << perf::counts_text(counts);
   EXPECT_THAT(counts.launches, testing::AllOf(testing::Ge(2 * n), testing::Le(2.5 * n))) << perf::counts_text(counts);
-  EXPECT_LE(counts.host_waits, 40);
+  // About 25, and more where this first call makes the scratch memory of Twill's own gemm grow.
+  EXPECT_LE(counts.host_waits, 50);
   // One for each level below the root.
   EXPECT_EQ(counts.own.kernels.at("twill::eigen::small_merges").launches, 5);
 }
