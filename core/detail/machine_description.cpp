@@ -1,4 +1,3 @@
-#include <cmath>
 #include <cstdlib>
 #include <twill/core/detail/machine_description.hpp>
 #include <twill/core/error.hpp>
@@ -52,8 +51,10 @@ double machine_checksum() {
 
 Index tuned(MachineKey key, Index usual) {
   const std::optional<double>& value = machine_description()[key];
-  // A compiler may run a cast ahead of the test, on no value, and so spring an application's floating-point trap.
-  return value ? std::llround(*value) : usual;
+  if (!value) return usual;
+  // Otherwise Clang converts it ahead of the test, on no value, and springs an application's floating-point trap.
+  const volatile double& given = *value;
+  return static_cast<Index>(given);
 }
 
 ScopedMachine::ScopedMachine(MachineDescription description) : earlier_(machine_description()) {

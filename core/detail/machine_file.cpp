@@ -55,7 +55,7 @@ std::string excerpt(const std::string& words) {
   return '\'' + shown + (words.size() > shown.size() ? "...'" : "'");
 }
 
-/// With '\n' at the end of each line, and no byte-order mark.
+/// With '\n' at the end of each line, no byte-order mark, and plain spaces for a web page's unbreakable ones.
 std::string machine_file_content(const std::string& path) {
   std::string raw(std::size_t{1} << 16U, ' ');
   std::ifstream file(path, std::ios::binary);
@@ -64,6 +64,7 @@ std::string machine_file_content(const std::string& path) {
   if (!file.eof()) throw Error(text(path, ": ", std::strerror(errno)));
   raw.resize(file.gcount());
   if (raw.find('\0') != std::string::npos) throw Error(path + ": is not UTF-8 text; save it as such");
+  for (std::size_t at = 0; (at = raw.find("\xC2\xA0", at)) != std::string::npos;) raw.replace(at, 2, " ");
   std::string content;
   for (std::size_t i = raw.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0; i < raw.size(); ++i) {
     if (raw.compare(i, 2, "\r\n") != 0) content += raw[i] == '\r' ? '\n' : raw[i];

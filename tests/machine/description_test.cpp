@@ -22,7 +22,7 @@ TEST_F(MachineFile, GivesTheSameHoweverItWasSaved) {
   for (const char* content :
        {"twill_machine = 1\nname = My card\nworkers = 12\nlaunch_seconds = 2.5e-6\n",
         "\xEF\xBB\xBFtwill_machine = 1\r\nname = My card\r\nworkers = 12\r\nlaunch_seconds = 2.5e-6",
-        "twill_machine=1\rname=My card\rworkers=12\rlaunch_seconds=0.0000025\r",
+        "twill_machine\xC2\xA0=1\rname=My card\rworkers=12\rlaunch_seconds=0.0000025\r",
         "# A note\n\n TWILL_MACHINE\t= 1 # first\nLaunch_Seconds = 2.5E-06 \n\tworkers = 12.0\nname = My card # "
         "mine\n"}) {
     const detail::MachineDescription found = read(content);
