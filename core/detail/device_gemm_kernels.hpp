@@ -56,9 +56,10 @@ struct GemmWork {
   }
 };
 
-/// Memory bounds a product with one column, whose warps must leave registers for others.
+/// Memory bounds a product with one column, whose warps must leave registers for others. With these rows
+/// nvcc then spills none.
 template <class T, int Columns>
-inline constexpr int gemm_block_rows = Columns == 1 && sizeof(T) > 8 ? 1 : 4;
+inline constexpr int gemm_block_rows = Columns > 1 || sizeof(T) == 8 ? 4 : (sizeof(T) < 8 ? 2 : 1);
 
 template <class T, int Columns>
 struct alignas(16) GemmSums {
