@@ -55,8 +55,8 @@ void VectorMerger<T>::merge_root(const SecularPairs& pairs, Index first_root, In
 
 template <class T>
 HalfBatch<T> VectorMerger<T>::own_halves(int level, Index first, Index end) const {
-  const auto is_foreign = [&](Index half) {
-    return vectors_.before(tree_.start(level + 1, half)) == vectors_.before(tree_.start(level + 1, half + 1));
+  const auto is_foreign = [&](Index part) {
+    return vectors_.before(tree_.start(level + 1, part)) == vectors_.before(tree_.start(level + 1, part + 1));
   };
   while (first < end && is_foreign(first)) ++first;
   while (first < end && is_foreign(end - 1)) --end;
@@ -81,7 +81,7 @@ void VectorMerger<T>::arrange_columns(const HalfBatch<T>& batch) const {
     const Index height = chunk_height<T>(rows);
     const Index chunks = divide_up(rows, height);
     describe_launch([&] {
-      return work_on_halves(batch, merges, rotations, 6, [](const auto& half) { return half.merge.rotations; });
+      return work_on_halves(batch, merges, rotations, 6, [](const auto& part) { return part.merge.rotations; });
     });
     for_each_on_lanes<T>(
         "twill::eigen::rotate_columns", batch.halves * chunks,
@@ -94,7 +94,7 @@ void VectorMerger<T>::arrange_columns(const HalfBatch<T>& batch) const {
     describe_launch([&] {
       return work_on_halves(
           batch, merges, merge_group * divide_up(smaller(height, larger(rows, 1)), machine().lanes), 0,
-          [&](const auto& half) { return gathers ? half.merge.supported[half.side] : half.merge.moves; });
+          [&](const auto& part) { return gathers ? part.merge.supported[part.side] : part.merge.moves; });
     });
     for_each_on_lanes<T>(gathers ? "twill::eigen::gather_columns" : "twill::eigen::move_columns",
                          batch.halves * chunks * groups,
@@ -116,7 +116,7 @@ void VectorMerger<T>::multiply_together(const HalfBatch<T>& batch, const Secular
   const Index row_groups = divide_up(tree_.largest_node(batch.level + 1), merge_group);
   describe_launch([&] {
     return work_on_halves(batch, deflation_.merges.host(), merge_group, 2 * static_cast<double>(deflation_.most_kept),
-                          [](const auto& half) { return half.merge.kept; });
+                          [](const auto& part) { return part.merge.kept; });
   });
   for_each_on_lanes<T>("twill::eigen::small_merges", batch.halves * root_chunks * row_groups,
                        MultiplySmallMerges<T>{batch,
