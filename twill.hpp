@@ -10,8 +10,12 @@
 #include <twill/algorithms/data/redistribute_vector.hpp>
 #include <twill/algorithms/data/vector.hpp>
 #include <twill/algorithms/data/workspace.hpp>
+#include <twill/algorithms/dense/cholesky.hpp>
 #include <twill/algorithms/dense/gemm.hpp>
+#include <twill/algorithms/dense/hermitian.hpp>
+#include <twill/algorithms/dense/triangular.hpp>
 #include <twill/algorithms/eigen/eigh.hpp>
+#include <twill/algorithms/eigen/generalized.hpp>
 #include <twill/algorithms/kernel/kernel_solver.hpp>
 #include <twill/algorithms/kronecker/kronecker.hpp>
 #include <twill/algorithms/kronecker/sum_solver.hpp>

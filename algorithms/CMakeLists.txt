@@ -15,23 +15,38 @@ target_sources(twill PRIVATE
   data/detail/routes.cpp
   data/detail/tensor_blocks.cpp
   data/detail/transfer.cpp
+  data/detail/triangle_mask.cpp
   data/distribution.cpp
   data/operator.cpp
   data/redistribute_matrix.cpp
   data/redistribute_vector.cpp
   data/vector.cpp
   data/workspace.cpp
+  dense/cholesky.cpp
   dense/detail/cannon.cpp
+  dense/detail/dense_call.cpp
   dense/detail/gemm_choice.cpp
+  dense/detail/inverses.cpp
   dense/detail/layered_summa.cpp
+  dense/detail/ordered_panels.cpp
   dense/detail/panel_schedule.cpp
+  dense/detail/panel_solve.cpp
   dense/detail/product.cpp
+  dense/detail/right_looking_cholesky.cpp
   dense/detail/summa.cpp
   dense/detail/summa_stationary_a.cpp
+  dense/detail/triangle_update.cpp
+  dense/detail/triangular_panels.cpp
   dense/gemm.cpp
+  dense/hermitian.cpp
   dense/matrix_operator.cpp
+  dense/triangular.cpp
   eigen/detail/back_transformation.cpp
+  eigen/detail/band_products.cpp
+  eigen/detail/band_reduction.cpp
   eigen/detail/bisection.cpp
+  eigen/detail/block_reflector.cpp
+  eigen/detail/bulge_chase.cpp
   eigen/detail/cyclic_triangle.cpp
   eigen/detail/deflation.cpp
   eigen/detail/divide_and_conquer.cpp
@@ -39,12 +54,18 @@ target_sources(twill PRIVATE
   eigen/detail/leaves.cpp
   eigen/detail/merge_vectors.cpp
   eigen/detail/orthogonalize.cpp
+  eigen/detail/orthonormal_basis.cpp
+  eigen/detail/panel_reflectors.cpp
   eigen/detail/phases.cpp
   eigen/detail/reduction.cpp
+  eigen/detail/request.cpp
   eigen/detail/secular.cpp
+  eigen/detail/stage_choice.cpp
+  eigen/detail/sweep_back_transformation.cpp
   eigen/detail/tridiagonal_solver.cpp
   eigen/detail/vector_check.cpp
   eigen/eigh.cpp
+  eigen/generalized.cpp
   hierarchical/detail/block_maker.cpp
   hierarchical/detail/block_product.cpp
   hierarchical/detail/block_store.cpp

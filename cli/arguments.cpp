@@ -102,6 +102,15 @@ void add_multiply(CLI::App& command, MultiplyArguments& multiply) {
   add_table_flags(command, multiply.tables);
 }
 
+void add_solve(CLI::App& command, SolveArguments& solve) {
+  command.add_option("A", solve.a, "A .npy, .mtx, .csv, .tsv, .txt or .dat file")->required()->type_name("FILE");
+  command.add_option("B", solve.b, "A right-hand side, or one in each column")->required()->type_name("FILE");
+  command.add_option("-o,--output", solve.output, "X, in the format of its extension")->required()->type_name("FILE");
+  add_grid(command, solve.grid_rows, solve.grid_columns, "nearly square");
+  add_count(command, "--block", solve.block, "The block size of the layout");
+  add_table_flags(command, solve.tables);
+}
+
 void add_eig(CLI::App& command, EigArguments& eig) {
   command.add_option("A", eig.matrix, "A .npy, .mtx, .csv, .tsv, .txt or .dat file")->required()->type_name("FILE");
   command.add_option("-o,--output", eig.values, "The eigenvalues, lowest first")->required()->type_name("FILE");
@@ -110,7 +119,25 @@ void add_eig(CLI::App& command, EigArguments& eig) {
           "--vectors", [&](const std::string& path) { eig.vectors = path; },
           "Also find the eigenvectors, a column each")
       ->type_name("FILE");
-  add_count(command, "--first", eig.first, "Only this many, from the lowest");
+  CLI::Option* first = add_count(command, "--first", eig.first, "Only this many, from the lowest");
+  const auto take_interval = [&](const std::string& text) {
+    for (const std::string& end : CLI::detail::split(text, ',')) {
+      eig.between.push_back(number_in("--between", CLI::detail::trim_copy(end)));
+    }
+    if (eig.between.size() != 2 || !(eig.between[0] <= eig.between[1])) {
+      throw CLI::ValidationError("--between", "'" + text + "' is not LOW,HIGH with the lower first, such as -0.5,2");
+    }
+  };
+  command.add_option_function<std::string>("--between", take_interval, "Only those above LOW and up to HIGH")
+      ->type_name("LOW,HIGH")
+      ->excludes(first);
+  CLI::Option* overlap =
+      command.add_option("--overlap", eig.overlap, "A positive definite S, for A z = lambda S z")->type_name("FILE");
+  add_number(command, "--overlap-threshold", eig.overlap_threshold,
+             "Leave out the directions in which S's eigenvalues are at most this")
+      ->needs(overlap);
+  command.add_option("--reduction", eig.reduction, "Default: auto")
+      ->transform(CLI::IsMember({"auto", "one-stage", "two-stage"}, CLI::ignore_case));
   command.add_option("--tridiagonal", eig.tridiagonal, "Default: auto")
       ->transform(CLI::IsMember({"auto", "divide", "mrrr", "bisection"}, CLI::ignore_case));
   add_grid(command, eig.grid_rows, eig.grid_columns, "nearly square");
@@ -238,6 +265,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     return *command;
   };
   MultiplyArguments multiply;
+  SolveArguments solve;
   EigArguments eig;
   KronArguments kron;
   KronGridArguments kron_grid;
@@ -247,7 +275,8 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   StudyArguments study;
   const InfoArguments info;
   add_multiply(add_command("multiply", "Multiply two matrices from files", multiply), multiply);
-  add_eig(add_command("eig", "Find the eigenvalues and vectors of a symmetric matrix", eig), eig);
+  add_solve(add_command("solve", "Solve A X = B for a positive definite A", solve), solve);
+  add_eig(add_command("eig", "Find the eigenvalues and vectors of a symmetric or Hermitian matrix", eig), eig);
   add_kron(add_command("kron", "Multiply a vector by a Kronecker product of matrices", kron), kron);
   add_kron_grid(add_command("kron-grid", "Find the grid of ranks for a Kronecker product", kron_grid), kron_grid);
   add_helmholtz(add_command("helmholtz", "Solve the Helmholtz equation on a square", helmholtz), helmholtz);
@@ -260,7 +289,8 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   try {
     app.parse(reversed);
     if (app.get_subcommands().empty())
-      throw CLI::RequiredError("A command (multiply, eig, kron, kron-grid, helmholtz, fit, predict, study or info)");
+      throw CLI::RequiredError(
+          "A command (multiply, solve, eig, kron, kron-grid, helmholtz, fit, predict, study or info)");
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text, text);

@@ -27,12 +27,27 @@ struct MultiplyArguments {
   formats::TableOptions tables;
 };
 
+struct SolveArguments {
+  std::string a;
+  std::string b;
+  std::string output;
+  int grid_rows = 0;
+  int grid_columns = 0;
+  std::int64_t block = 0;
+  formats::TableOptions tables;
+};
+
 struct EigArguments {
   std::string matrix;
   std::string values;
   std::optional<std::string> vectors;
   /// How many of the lowest; 0 for all.
   std::int64_t first = 0;
+  /// Empty, or the ends of an interval.
+  std::vector<double> between;
+  std::optional<std::string> overlap;
+  double overlap_threshold = 0;
+  std::string reduction = "auto";
   std::string tridiagonal = "auto";
   int grid_rows = 0;
   int grid_columns = 0;
@@ -117,8 +132,8 @@ struct Reply {
 };
 
 struct Arguments {
-  std::variant<Reply, MultiplyArguments, EigArguments, KronArguments, KronGridArguments, HelmholtzArguments,
-               FitArguments, PredictArguments, InfoArguments, StudyArguments>
+  std::variant<Reply, MultiplyArguments, SolveArguments, EigArguments, KronArguments, KronGridArguments,
+               HelmholtzArguments, FitArguments, PredictArguments, InfoArguments, StudyArguments>
       command;
   bool json = false;
 };

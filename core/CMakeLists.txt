@@ -6,6 +6,7 @@ target_sources(twill PRIVATE
   detail/free_memory.cpp
   detail/groups.cpp
   detail/lapack.cpp
+  detail/local_triangles.cpp
   detail/machine_description.cpp
   detail/machine_file.cpp
   detail/memory.cpp

@@ -20,7 +20,9 @@ class MatrixReader {
   Index rows() const { return header_.rows; }
   Index columns() const { return header_.columns; }
   bool is_complex() const { return header_.is_complex(); }
-  bool is_single_precision() const { return header_.kind == 'f' && header_.item_bytes <= 4; }
+  bool is_single_precision() const {
+    return (header_.kind == 'f' && header_.item_bytes <= 4) || (is_complex() && header_.item_bytes <= 8);
+  }
   /// A .npy array of one dimension, which counts as a column.
   bool is_list() const { return header_.one_dimensional; }
   Index stored_entries() const { return stored_entries_; }

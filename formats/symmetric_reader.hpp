@@ -8,7 +8,8 @@ namespace twill::formats {
 void require_square(const MatrixReader& file);
 
 /// Collective. Throws an Error that names the file and an entry, unless the matrix is finite and differs from its
-/// transpose by no more than rounding could explain.
-Matrix<double> read_symmetric(MatrixReader& file, const Grid& grid, const MatrixLayout& layout = {});
+/// conjugate transpose by no more than rounding could explain. T is as for MatrixReader::read.
+template <class T = double>
+Matrix<T> read_symmetric(MatrixReader& file, const Grid& grid, const MatrixLayout& layout = {});
 
 }  // namespace twill::formats

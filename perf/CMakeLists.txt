@@ -40,10 +40,12 @@ add_library(twill_perf STATIC
   cases/portable_nbody.cpp
   cases/portable_stencil.cpp
   cases/portable_triad.cpp
+  cases/triangles.cpp
   eigen_input.cpp
   jacobi_input.cpp
   kernel_input.cpp
   kronecker_input.cpp
+  peers/cuda_triangles.cpp
   peers/cusolver_eigen.cpp
   peers/dense_cholesky.cpp
   peers/elpa.cpp
@@ -51,16 +53,19 @@ add_library(twill_perf STATIC
   peers/gemm_per_factor.cpp
   peers/hmat_oss.cpp
   peers/lapack_eigen.cpp
+  peers/lapack_triangles.cpp
   peers/plain_halo.cpp
   peers/plain_kernel_loop.cpp
   peers/plain_sweep.cpp
   peers/scalapack_eigen.cpp
   peers/scalapack_gemm.cpp
+  peers/scalapack_triangles.cpp
   peers/vendor_blas.cpp
   peers/vendor_gemm.cpp
   peers/vendor_gemv.cpp
   peers/whole_node.cpp
   product_input.cpp
+  triangle_input.cpp
   tuning/device_costs.cpp
   tuning/search.cpp
   tuning/trials.cpp

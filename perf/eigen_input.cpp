@@ -3,23 +3,18 @@
 #include <twill/comm/detail/node.hpp>
 #include <twill/comm/reduce.hpp>
 #include <twill/core/detail/text.hpp>
-#include <twill/core/random.hpp>
 #include <twill/perf/eigen_input.hpp>
+#include <twill/perf/hermitian_entries.hpp>
 #include <twill/perf/not_a_number.hpp>
 
 namespace twill::perf {
 namespace {
 
 template <class T>
-struct SymmetricEntry {
-  SymmetricKind kind;
+struct FrankEntries {
   Index order;
-  RandomEntries<T> random;
 
-  KOKKOS_INLINE_FUNCTION T operator()(Index i, Index j) const {
-    const Index row = larger(i, j);
-    return kind == SymmetricKind::frank ? static_cast<T>(order - row) : random(row, i + j - row);
-  }
+  KOKKOS_INLINE_FUNCTION T operator()(Index i, Index j) const { return static_cast<Real<T>>(order - larger(i, j)); }
 };
 
 template <class T>
@@ -36,7 +31,7 @@ double norm_of(const Matrix<T>& layout, const Entry& entry) {
   for (Index j = 0; j < detail::column_count(layout.local()); ++j) {
     const Index column = layout.column_map().to_global(j, layout.grid().column_index());
     for (Index i = 0; i < detail::row_count(layout.local()); ++i) {
-      sum += std::pow(entry(i, j, layout.row_map().to_global(i, layout.grid().row_index()), column), 2);
+      sum += detail::squared_size(entry(i, j, layout.row_map().to_global(i, layout.grid().row_index()), column));
     }
   }
   return std::sqrt(all_reduce(layout.grid().communicator(), sum));
@@ -45,66 +40,79 @@ double norm_of(const Matrix<T>& layout, const Entry& entry) {
 }  // namespace
 
 template <class T>
-EigenInput<T>::EigenInput(const Communicator& communicator, SymmetricKind kind, Index order, Index count)
-    : communicator_(communicator), kind_(kind), order_(order), count_(count) {
-  constexpr double matrices_of_all_contenders = 24;
-  detail::require_memory(communicator, detail::text("an eigenproblem of order ", order),
-                         matrices_of_all_contenders * std::pow(order, 2) * sizeof(T) / communicator.size());
-  if (count < order) whole_spectrum_ = eigvalsh(matrix(Grid(communicator)));
+EigenInput<T>::EigenInput(const Communicator& communicator, const EigenTask& task)
+    : communicator_(communicator), task_(task) {
+  const double matrices_of_all_contenders = task.has_overlap ? 42 : 30;
+  detail::require_memory(communicator, detail::text("an eigenproblem of order ", task.order),
+                         matrices_of_all_contenders * std::pow(task.order, 2) * sizeof(T) / communicator.size());
+  EighOptions in_one_stage;
+  in_one_stage.stages = ReductionStages::one;
+  if (task.vectors() < task.order) whole_spectrum_ = eigvalsh(matrix(Grid(communicator)), in_one_stage);
 }
 
 template <class T>
 Problem EigenInput<T>::problem() const {
-  const auto n = static_cast<double>(order_);
-  const auto count = static_cast<double>(count_);
+  const auto n = static_cast<double>(order());
+  const auto vectors = static_cast<double>(task_.vectors());
   Problem problem;
-  // The reduction and the back-transformation. The rest depends on the method and the matrix.
-  problem.flops = n * n * (4 * n / 3 + 2 * count);
-  problem.memory_bytes = n * (n / 2 + count) * sizeof(T);
-  problem.tolerance = 100 * n * std::numeric_limits<T>::epsilon();
+  // The changes of basis, the reduction and the back-transformation. The rest depends on the method and the matrix.
+  problem.flops = (is_complex<T> ? 4 : 1) * n * n * ((task_.has_overlap ? n + vectors : 0) + 4 * n / 3 + 2 * vectors);
+  problem.memory_bytes = n * (n / 2 + vectors) * sizeof(T);
+  problem.tolerance = 100 * n * std::numeric_limits<Real<T>>::epsilon();
   return problem;
 }
 
 template <class T>
 Matrix<T> EigenInput<T>::matrix(const Grid& grid, const MatrixLayout& layout) const {
-  Matrix<T> result(grid, order_, order_, layout);
-  result.fill(SymmetricEntry<T>{kind_, order_, RandomEntries<T>(1)});
+  Matrix<T> result(grid, order(), order(), layout);
+  if (task_.kind == SymmetricKind::frank) {
+    result.fill(FrankEntries<T>{order()});
+  } else {
+    result.fill(HermitianEntries<T>{RandomEntries<T>(1)});
+  }
   return result;
+}
+
+template <class T>
+Matrix<T> EigenInput<T>::overlap(const Grid& grid, const MatrixLayout& layout) const {
+  return task_.has_overlap ? positive_definite_matrix<T>(grid, order(), layout) : Matrix<T>(grid, 0, 0);
 }
 
 template <class T>
 double EigenInput<T>::error_after(const Eigenvalues<T>& values, const Matrix<T>& vectors,
                                   const std::function<void()>& solve) const {
-  Kokkos::deep_copy(values, NotANumber<T>().value);
+  Kokkos::deep_copy(values, NotANumber<Real<T>>().value);
   vectors.fill(NotANumber<T>{});
   solve();
-  if (!std::is_sorted(values.data(), values.data() + count_)) return HUGE_VAL;
+  const auto is_not_finite = [](Real<T> value) { return !std::isfinite(value); };
+  const Real<T>* const first = values.data();
+  if (std::any_of(first, first + count(), is_not_finite) || !std::is_sorted(first, first + count())) return HUGE_VAL;
 
   const Grid grid(communicator_);
   const Matrix<T> a = matrix(grid);
-  const Matrix<T> z(grid, order_, count_);
-  const Matrix<T> image(grid, order_, count_);
-  const Matrix<T> gram(grid, count_, count_);
+  const Matrix<T> z(grid, order(), task_.vectors());
   redistribute(vectors, z);
-  gemm(1, a, z, 0, image);
-  gemm(1, transposed(z), z, 0, gram);
+  const Matrix<T> image = matmul(a, z);
+  const Matrix<T> weighted = task_.has_overlap ? matmul(overlap(grid), z) : z;
+  const Matrix<T> gram = matmul(adjoint(z), weighted);
   const double size = norm_of(a, [of = host_copy(a)](Index i, Index j, Index, Index) { return of(i, j); });
   const double residual =
-      norm_of(z, [&, left = host_copy(image), right = host_copy(z)](Index i, Index j, Index, Index column) {
-        return left(i, j) - static_cast<double>(values(column)) * right(i, j);
+      norm_of(z, [&, left = host_copy(image), right = host_copy(weighted)](Index i, Index j, Index, Index column) {
+        return left(i, j) - values(column) * right(i, j);
       });
   double error = norm_of(gram, [of = host_copy(gram)](Index i, Index j, Index row, Index column) {
-    return of(i, j) - (row == column ? 1.0 : 0.0);
+    return of(i, j) - Real<T>(row == column ? 1 : 0);
   });
-  // NaN in either output reaches the residual.
+  // NaN in the vectors reaches the residual.
   error = std::max(residual / size, error);
-  for (Index k = 0; count_ < order_ && k < count_; ++k) {
+  for (Index k = 0; whole_spectrum_.size() > 0 && k < count(); ++k) {
     error = std::max(error, std::abs(values(k) - whole_spectrum_(k)) / size);
   }
   return error;
 }
 
-template class EigenInput<float>;
-template class EigenInput<double>;
+#define TWILL_INSTANTIATE(T) template class EigenInput<T>;
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
 
 }  // namespace twill::perf

@@ -8,7 +8,7 @@ namespace twill::perf {
 /// Spoils a result, so that a contender cannot pass on an earlier one.
 template <class T>
 struct NotANumber {
-  T value = std::numeric_limits<T>::quiet_NaN();
+  T value = std::numeric_limits<Real<T>>::quiet_NaN();
   KOKKOS_INLINE_FUNCTION T operator()(Index /*row*/, Index /*column*/) const { return value; }
 };
 

@@ -23,8 +23,8 @@ function(twill_add_tests name)
 endfunction()
 
 set(usual_ranks 1 2 3 4 6 9)
-set(eigen_ranks ${usual_ranks} 8)
-set(every_rank_count ${eigen_ranks} 5 7)
+set(eigen_ranks ${usual_ranks} 5 8)
+set(every_rank_count ${eigen_ranks} 7)
 set(kernel_ranks 1 2 3 4 5 6)
 set(program_ranks 1 3 4)
 if(TWILL_SANITIZE)
@@ -60,9 +60,12 @@ add_test(NAME backend-choice COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DI
 twill_add_tests(dense RANKS ${usual_ranks}
   SOURCES dense/gemm_cases_test.cpp dense/gemm_random_test.cpp dense/gemm_resources_test.cpp dense/matrix_test.cpp
           dense/redistribute_test.cpp)
+twill_add_tests(triangles RANKS ${eigen_ranks}
+  SOURCES dense/cholesky_test.cpp dense/hermitian_test.cpp dense/triangular_test.cpp)
 twill_add_tests(scaling RANKS 32 SOURCES dense/scaling_test.cpp)
 twill_add_tests(eigen RANKS ${eigen_ranks}
-  SOURCES eigen/errors_test.cpp eigen/options_test.cpp eigen/resources_test.cpp eigen/spectra_test.cpp)
+  SOURCES eigen/errors_test.cpp eigen/generalized_test.cpp eigen/hermitian_test.cpp eigen/options_test.cpp
+          eigen/resources_test.cpp eigen/spectra_test.cpp)
 twill_add_tests(eigen_scaling RANKS 16 SOURCES eigen/scaling_test.cpp)
 twill_add_tests(krylov RANKS ${usual_ranks} SOURCES krylov/divergence_test.cpp krylov/guest_test.cpp krylov/solvers_test.cpp krylov/vector_test.cpp)
 twill_add_tests(kronecker RANKS ${every_rank_count}

@@ -4,9 +4,9 @@
 #include <twill/algorithms/data/matrix.hpp>
 #include <twill/algorithms/eigen/eigh_options.hpp>
 
-// Eigenvalues and eigenvectors of a symmetric matrix of float or double, in any layout and on any grid. Every call is
-// collective, and throws an Error on every rank if the matrix is not square, if the triangle that is read holds NaN or
-// infinity, or if an eigenvalue overflows.
+// Eigenvalues and eigenvectors of a real symmetric or complex Hermitian matrix, in any layout and on any grid. The
+// diagonal's imaginary parts count as 0. Every call is collective, and throws an Error on every rank if the matrix is
+// not square, if the triangle that is read holds NaN or infinity, or if an eigenvalue overflows.
 namespace twill {
 
 /// In rising order, in host memory, and the same on every rank.
@@ -16,7 +16,7 @@ using Eigenvalues = Kokkos::View<Real<T>*, Kokkos::HostSpace>;
 template <class T>
 struct Eigenpairs {
   Eigenvalues<T> values;
-  /// Orthonormal columns, in the order of the values.
+  /// Orthonormal columns, or for a generalized problem with Zᴴ·S·Z = I, in the order of the values.
   Matrix<T> vectors;
   EighReport report;
 };
@@ -24,16 +24,6 @@ struct Eigenpairs {
 namespace detail::eigen {
 
 struct EighState;
-
-/// The entries of a matrix that the eigensolver is given.
-template <class T>
-struct SymmetricScalar {
-  static_assert(!is_complex<T>, "the eigensolver takes a Matrix of float or double");
-  using Type = std::remove_const_t<T>;
-};
-
-template <class T>
-using EntryOf = typename SymmetricScalar<T>::Type;
 
 template <class T>
 Eigenpairs<T> new_eigenpairs(const Matrix<const T>& a, const EighOptions& options);
@@ -50,27 +40,28 @@ EighReport eigh_into(const Matrix<const T>& a, const Eigenvalues<T>& values, con
 /// Returns new outputs. The vectors lie on a's grid, with a's block sizes. If only some are asked for, their column
 /// block is chosen so that the grid's columns get equal shares.
 template <class T>
-[[nodiscard]] Eigenpairs<detail::eigen::EntryOf<T>> eigh(const Matrix<T>& a, const EighOptions& options = {}) {
-  return detail::eigen::new_eigenpairs<detail::eigen::EntryOf<T>>(a, options);
+[[nodiscard]] Eigenpairs<std::remove_const_t<T>> eigh(const Matrix<T>& a, const EighOptions& options = {}) {
+  return detail::eigen::new_eigenpairs<std::remove_const_t<T>>(a, options);
 }
 
-/// Into the caller's outputs, which have room for just the pairs that are asked for. `vectors` may have any layout, on
-/// any grid of a's processes, and may overwrite a.
+/// Into the caller's outputs, which have room for just the pairs that are asked for. For an interval they have room for
+/// any number: the first `count` of the report are written, and too little room is an Error. `vectors` may have any
+/// layout, on any grid of a's processes, and may overwrite a.
 template <class T>
 EighReport eigh(const detail::NotDeduced<Matrix<const T>>& a, const Eigenvalues<T>& values, const Matrix<T>& vectors,
                 const EighOptions& options = {}) {
-  return detail::eigen::eigh_into<detail::eigen::EntryOf<T>>(a, values, &vectors, options);
+  return detail::eigen::eigh_into<T>(a, values, &vectors, options);
 }
 
 /// The values alone.
 template <class T>
 [[nodiscard]] Eigenvalues<T> eigvalsh(const Matrix<T>& a, const EighOptions& options = {}) {
-  return detail::eigen::new_eigenvalues<detail::eigen::EntryOf<T>>(a, options);
+  return detail::eigen::new_eigenvalues<std::remove_const_t<T>>(a, options);
 }
 
 template <class T>
 EighReport eigvalsh(const Matrix<T>& a, const Eigenvalues<T>& values, const EighOptions& options = {}) {
-  return detail::eigen::eigh_into<detail::eigen::EntryOf<T>>(a, values, nullptr, options);
+  return detail::eigen::eigh_into<std::remove_const_t<T>>(a, values, nullptr, options);
 }
 
 /// An eigensolver that keeps its workspace, for many matrices of one order on one grid.
@@ -98,9 +89,9 @@ class EighPlan {
 };
 
 template <class T>
-EighPlan(const Matrix<T>&, const EighOptions& = {}) -> EighPlan<detail::eigen::EntryOf<T>>;
+EighPlan(const Matrix<T>&, const EighOptions& = {}) -> EighPlan<std::remove_const_t<T>>;
 
 template <class A, class T>
-EighPlan(const Matrix<A>&, const Matrix<T>&, const EighOptions& = {}) -> EighPlan<detail::eigen::EntryOf<T>>;
+EighPlan(const Matrix<A>&, const Matrix<T>&, const EighOptions& = {}) -> EighPlan<std::remove_const_t<T>>;
 
 }  // namespace twill

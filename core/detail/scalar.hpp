@@ -40,4 +40,10 @@ KOKKOS_INLINE_FUNCTION T imaginary_part(const Kokkos::complex<T>& value) {
   return value.imag();
 }
 
+/// |value|².
+template <class T>
+KOKKOS_INLINE_FUNCTION Real<T> squared_size(const T& value) {
+  return real_part(conjugate(value) * value);
+}
+
 }  // namespace twill::detail

@@ -2,68 +2,12 @@
 #include <twill/core/detail/arrays.hpp>
 #include <twill/core/detail/copy_block.hpp>
 #include <twill/core/detail/lapack.hpp>
+#include <twill/core/detail/local_triangles.hpp>
 #include <twill/core/detail/small_factors.hpp>
 #include <twill/core/detail/team_lanes.hpp>
 
-// The kernels go by blocks of columns. Cholesky factors a diagonal block L₁₁, solves L₂₁·L₁₁ᵀ = A₂₁ row by row, and
-// takes L₂₁·L₂₁ᵀ off the rest by gemm. The inverse solves Y·Lᵀ = I with the same last two steps, and is Yᵀ.
 namespace twill::detail {
 namespace {
-
-constexpr Index factor_block = 32;
-
-struct FactorDiagonalBlock {
-  LocalMatrix<double> block;
-  double* failures;
-
-  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<double>& lanes, Index /*only*/) const {
-    const auto order = static_cast<Index>(block.extent(0));
-    for (Index k = 0; k < order; ++k) {
-      lanes.for_each(order - k, [&](Index below) {
-        double entry = block(k + below, k);
-        for (Index l = 0; l < k; ++l) entry -= block(k + below, l) * block(k, l);
-        block(k + below, k) = entry;
-      });
-      // After a failure, any finite pivot lets the launches that are queued run out.
-      const bool is_positive = block(k, k) > 0;
-      const double root = is_positive ? std::sqrt(block(k, k)) : 1;
-      lanes.for_each(order - k - 1, [&](Index below) { block(k + 1 + below, k) /= root; });
-      lanes.once([&] {
-        block(k, k) = root;
-        if (!is_positive) *failures += 1;
-      });
-    }
-  }
-};
-
-/// rows ← rows·L⁻ᵀ. An item is a row.
-struct SolveRowsByTriangle {
-  LocalMatrix<double> rows;
-  LocalMatrix<double> lower;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index i) const {
-    for (Index k = 0; k < static_cast<Index>(lower.extent(0)); ++k) {
-      double entry = rows(i, k);
-      for (Index l = 0; l < k; ++l) entry -= rows(i, l) * lower(k, l);
-      rows(i, k) = entry / lower(k, k);
-    }
-  }
-};
-
-/// Solves for the block of columns from j on, and takes its terms off the later ones.
-void eliminate_block(const LocalMatrix<double>& rows, const LocalMatrix<double>& a, Index j, Index width) {
-  const Index rest = column_count(a) - j - width;
-  const LocalMatrix<double> solved = column_range(rows, j, width);
-  for_each_index("twill::core::solve_rows", row_count(rows), SolveRowsByTriangle{solved, part(a, j, j, width, width)});
-  local_gemm(-1, solved, op_none, part(a, j + width, j, rest, width), op_transpose, 1,
-             column_range(rows, j + width, rest));
-}
-
-struct SetIdentity {
-  LocalMatrix<double> matrix;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index j) const { matrix(i, j) = i == j ? 1 : 0; }
-};
 
 /// The factor's columns first keep the rows in A's order, which needs no exchange of rows.
 struct PivotedCholeskyOnTeam {
@@ -123,12 +67,7 @@ bool factor_cholesky(const LocalMatrix<double>& a, Workspace& workspace, Factori
   if (by == Factorizer::lapack) return lapack_cholesky(n, a.data());
   const BorrowedMatrix<double> failures = workspace.take<double>(1);
   scale(failures.view, 0);
-  for (Index j = 0; j < n; j += factor_block) {
-    const Index width = smaller(factor_block, n - j);
-    for_each_on_lanes<double>("twill::core::factor_block", 1,
-                              FactorDiagonalBlock{part(a, j, j, width, width), failures.view.data()});
-    eliminate_block(row_range(a, j + width, n - j - width), a, j, width);
-  }
+  factor_lower(a, 0, failures.view.data());
   return downloaded(failures.view.data(), 1)[0] == 0;
 }
 
@@ -136,11 +75,8 @@ void invert_lower_triangle(const LocalMatrix<double>& a, Workspace& workspace, F
   const Index n = row_count(a);
   if (by == Factorizer::lapack) return lapack_invert_triangle(n, a.data());
   const BorrowedMatrix<double> turned = workspace.take<double>(n, n);
-  for_each_entry("twill::core::identity", n, n, SetIdentity{turned.view});
-  for (Index j = 0; j < n; j += factor_block) {
-    const Index width = smaller(factor_block, n - j);
-    eliminate_block(row_range(turned.view, 0, j + width), a, j, width);
-  }
+  set_identity(turned.view);
+  solve_rows(turned.view, a, true, op_transpose);
   local_copy(turned.view, op_transpose, a);
 }
 

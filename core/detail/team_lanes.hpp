@@ -7,7 +7,7 @@ namespace twill::detail {
 
 /// Plain numbers that one loop sums together.
 template <class T, int Count>
-struct alignas(8) Totals {
+struct alignas(alignof(T) < 8 ? 8 : alignof(T)) Totals {
   T of[Count] = {};
 
   KOKKOS_FORCEINLINE_FUNCTION void operator+=(const Totals& other) {

@@ -8,6 +8,7 @@ std::vector<Case> all_cases(const StudyOptions& options) {
                           multiply_tall_cases,
                           multiply_broadcast_cases,
                           multiply_panel_cases,
+                          triangle_cases,
                           eig_peer_cases,
                           eig_grid_cases,
                           kron_peer_cases,

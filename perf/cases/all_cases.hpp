@@ -12,6 +12,7 @@ std::vector<Case> multiply_square_cases(const StudyOptions& options);
 std::vector<Case> multiply_tall_cases(const StudyOptions& options);
 std::vector<Case> multiply_broadcast_cases(const StudyOptions& options);
 std::vector<Case> multiply_panel_cases(const StudyOptions& options);
+std::vector<Case> triangle_cases(const StudyOptions& options);
 std::vector<Case> eig_peer_cases(const StudyOptions& options);
 std::vector<Case> eig_grid_cases(const StudyOptions& options);
 std::vector<Case> kron_peer_cases(const StudyOptions& options);

@@ -8,7 +8,7 @@ std::vector<Case> eig_grid_cases(const StudyOptions& options) {
   std::vector<Case> cases;
   for (const Index n : case_sizes(options, 256, {2000})) {
     cases.push_back(in_precision(options, detail::text("eig-grid-", n), [n](auto zero, const Communicator& ranks) {
-      const EigenInput<decltype(zero)> input(ranks, SymmetricKind::frank, n, n);
+      const EigenInput<decltype(zero)> input(ranks, {SymmetricKind::frank, n, n});
       Problem problem = input.problem();
       problem.prints_details = true;
       const auto add = [&](const std::string& application, const Grid& grid) {

@@ -10,7 +10,7 @@ template <class T>
 Contender twill_eigh(const std::string& application, const EigenInput<T>& input, const Matrix<T>& a,
                      EighOptions options);
 
-/// Twill's default, its other tridiagonal solvers, and the peers.
+/// Twill's default, its other reduction and tridiagonal solvers, and the peers.
 template <class T>
 Problem every_solver_and_peer(const EigenInput<T>& input);
 

@@ -52,7 +52,9 @@ class ElpaProgram {
           detail::text(shell_word(launcher_), ' ', ranks(), ' ', cores, ' ', shell_word(folder_), ' ', arguments,
                        " </dev/null >", shell_word(file("output")), " 2>&1");
       status = std::system(command.c_str());
-      std::getline(std::ifstream(file("output")), output);
+      // ELPA's remarks come before the answer, and an error before the launcher's remarks.
+      std::ifstream lines(file("output"));
+      for (std::string line; std::getline(lines, line) && (status == 0 || output.empty());) output = line;
     });
     detail::on_first_rank(ranks_, [&] {
       if (status != 0) throw SystemError("twill-elpa failed: " + output);
@@ -70,7 +72,13 @@ class ElpaProgram {
 template <class T>
 Contender elpa_contender(const EigenInput<T>& input, const std::shared_ptr<ElpaProgram>& program, int stages) {
   const Communicator& ranks = input.communicator();
-  const std::string problem = detail::text(sizeof(T), ' ', input.order(), ' ', input.count(), ' ', stages, ' ');
+  const EigenTask& task = input.task();
+  const char* const job = is_complex<T>      ? "hermitian"
+                          : task.has_overlap ? "generalized"
+                          : task.has_vectors ? "pairs"
+                                             : "values";
+  const std::string problem =
+      detail::text(sizeof(Real<T>), ' ', job, ' ', task.order, ' ', task.count, ' ', stages, ' ');
   const std::string setting = program->call(problem + "tune");
   int grid_rows = 1;
   int block = 0;
@@ -79,21 +87,21 @@ Contender elpa_contender(const EigenInput<T>& input, const std::shared_ptr<ElpaP
   const auto run = [=] { return std::stod(program->call(problem + "time " + setting)); };
   const auto check = [=] {
     const Eigenvalues<T> values("twill::perf::values", input.count());
-    const Matrix<T> vectors(Grid(ranks), input.order(), input.count());
+    const Matrix<T> vectors(Grid(ranks), task.order, task.vectors());
     return input.error_after(values, vectors, [&] {
       program->call(problem + "write " + setting);
-      const HostMatrix<T> whole("twill::perf::vectors", input.order(), ranks.rank() == 0 ? input.count() : 0);
+      const HostMatrix<T> whole("twill::perf::vectors", input.order(), ranks.rank() == 0 ? task.vectors() : 0);
       detail::on_first_rank(ranks, [&] {
         const detail::InputFile file(program->file("pairs"));
-        file.read(0, values.data(), values.size() * sizeof(T));
-        file.read(values.size() * sizeof(T), whole.data(), whole.size() * sizeof(T));
+        file.read(0, values.data(), values.size() * sizeof(Real<T>));
+        file.read(values.size() * sizeof(Real<T>), whole.data(), whole.size() * sizeof(T));
       });
       broadcast(ranks, values, 0);
       scatter(whole, vectors);
     });
   };
   const std::string algorithm = detail::text(grid_rows, 'x', program->ranks() / grid_rows, ", block ", block,
-                                             stages == 2 ? detail::text(", real_kernel ", kernel) : "");
+                                             stages == 2 && task.has_vectors ? detail::text(", kernel ", kernel) : "");
   return as_peer({stages == 1 ? "elpa-one-stage" : "elpa-two-stage", algorithm, run, check}, program->ranks(), 1);
 }
 
@@ -104,19 +112,23 @@ void add_elpa(Problem& problem, const EigenInput<T>& input) {
   const Communicator& ranks = input.communicator();
   try {
     const auto program = std::make_shared<ElpaProgram>(ranks);
-    const HostMatrix<T> a = gather(input.matrix(Grid(ranks)));
-    detail::on_first_rank(ranks, [&] {
-      std::ofstream file(program->file("matrix"), std::ios::binary);
-      file.write(reinterpret_cast<const char*>(a.data()), static_cast<std::streamsize>(a.size() * sizeof(T)));
-      if (!file.flush()) throw SystemError("cannot write " + program->file("matrix"));
-    });
+    const auto write = [&](const char* name, const HostMatrix<T>& whole) {
+      detail::on_first_rank(ranks, [&] {
+        std::ofstream file(program->file(name), std::ios::binary);
+        file.write(reinterpret_cast<const char*>(whole.data()), static_cast<std::streamsize>(whole.size() * sizeof(T)));
+        if (!file.flush()) throw SystemError("cannot write " + program->file(name));
+      });
+    };
+    write("matrix", gather(input.matrix(Grid(ranks))));
+    write("overlap", gather(input.overlap(Grid(ranks))));
     for (const int stages : {1, 2}) problem.contenders.push_back(elpa_contender(input, program, stages));
   } catch (const Error& error) {
     problem.notes.push_back(detail::text("no ELPA: ", error.what()));
   }
 }
 
-template void add_elpa(Problem&, const EigenInput<float>&);
-template void add_elpa(Problem&, const EigenInput<double>&);
+#define TWILL_INSTANTIATE(T) template void add_elpa(Problem&, const EigenInput<T>&);
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
 
 }  // namespace twill::perf

@@ -1,19 +1,32 @@
 #pragma once
 
+#include <twill/core/detail/scalar.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/perf/eigen_input.hpp>
 #include <twill/perf/jacobi_input.hpp>
 #include <twill/perf/kernel_input.hpp>
 #include <twill/perf/kronecker_input.hpp>
 #include <twill/perf/product_input.hpp>
+#include <twill/perf/triangle_input.hpp>
 #include <utility>
 
 namespace twill::perf {
 
-/// A C or Fortran library's routine for T.
+/// A C or Fortran library's routine for T's precision.
 template <class T, class Single, class Double>
 auto routine_for(Single* for_float, Double* for_double) {
-  return std::get < std::is_same_v<T, float> ? 0 : 1 > (std::pair(for_float, for_double));
+  return std::get < std::is_same_v<Real<T>, float> ? 0 : 1 > (std::pair(for_float, for_double));
+}
+
+inline const char* letter_of(Triangle triangle) {
+  return triangle == Triangle::lower ? "L" : "U";
+}
+
+/// A build for another machine notes nothing.
+inline void note_missing_cusolver(Problem& problem) {
+  if (detail::vendor::device_api == detail::DeviceApi::cuda) {
+    problem.notes.emplace_back("this build has no cuSOLVER to compare with");
+  }
 }
 
 // Each of these is collective, and adds a tuned contender to a problem, or a note that says why it cannot.
@@ -27,12 +40,24 @@ void add_vendor_gemm(Problem& problem, const ProductInput<T>& input);
 template <class T>
 void add_scalapack_gemm(Problem& problem, const ProductInput<T>& input);
 
-/// LAPACK's ?syevd, if all pairs are wanted, and ?syevr, on all the cores of rank 0's node and with the better
-/// triangle.
+/// LAPACK's ?potrf with the better triangle, or BLAS's ?trsm, on all the cores of rank 0's node.
+template <class T>
+void add_lapack_triangles(Problem& problem, const TriangleInput<T>& input);
+
+/// ScaLAPACK's p?potrf or p?trsm, on the host, at the best of every grid and of ranges of blocks and panels.
+template <class T>
+void add_scalapack_triangles(Problem& problem, const TriangleInput<T>& input);
+
+/// cuSOLVER's potrf or cuBLAS's trsm on rank 0's GPU. A build for CPUs adds nothing.
+template <class T>
+void add_cuda_triangles(Problem& problem, const TriangleInput<T>& input);
+
+/// Those of LAPACK's drivers that suit the task, on all the cores of rank 0's node and with the better triangle.
 template <class T>
 void add_lapack_eigensolvers(Problem& problem, const EigenInput<T>& input);
 
-/// ScaLAPACK's p?syevd, on the host, at the best of every grid, both triangles, a range of blocks and two panels.
+/// ScaLAPACK's p?syevd or p?heevd, on the host, at the best of every grid, both triangles, a range of blocks and two
+/// panels.
 template <class T>
 void add_scalapack_eigensolver(Problem& problem, const EigenInput<T>& input);
 

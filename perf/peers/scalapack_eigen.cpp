@@ -7,18 +7,9 @@
 #include <twill/perf/peers/blacs.hpp>
 #include <twill/perf/peers/host_twin.hpp>
 #include <twill/perf/peers/pblas_panel.hpp>
+#include <twill/perf/peers/scalapack_routines.hpp>
 #include <twill/perf/peers/tuning.hpp>
 #include <twill/perf/timing.hpp>
-
-template <class T>
-using ScalapackSyevd = void(const char* job, const char* triangle, const int* n, T* a, const int*, const int*,
-                            const int* a_descriptor, T* values, T* z, const int*, const int*, const int* z_descriptor,
-                            T* work, const int* work_size, int* iwork, const int* iwork_size, int* info, std::size_t,
-                            std::size_t);
-extern "C" {
-ScalapackSyevd<float> pssyevd_;
-ScalapackSyevd<double> pdsyevd_;
-}
 #endif
 
 namespace twill::perf {
@@ -47,28 +38,58 @@ Contender scalapack_syevd(const EigenInput<T>& input, const SyevdSetting& settin
   // Beyond the documented sizes, since these leave out what the back-transformation needs.
   const Index rows = divide_up(n, grid.rows()) + 2 * setting.block;
   const Index columns = divide_up(n, grid.columns()) + 2 * setting.block;
-  const HostMatrix<T> work = peer_memory<T>(2 * rows * columns + (16 + 4 * setting.block) * (rows + columns + n));
+  const Index room = 2 * rows * columns + (16 + 4 * setting.block) * (rows + columns + n);
+  const HostMatrix<T> work = peer_memory<T>(room);
+  const HostMatrix<Real<T>> rwork = peer_memory<Real<T>>(is_complex<T> ? 2 * room : 0);
   const auto iwork = std::make_shared<std::vector<int>>(7 * n + 8 * ranks.size() + 2);
-  const auto run = [=, blacs = std::make_shared<BlacsGrid>(grid)] {
-    const std::array<int, 9> descriptor = blacs->descriptor(given);
-    const int first = 1;
+  const auto blacs = std::make_shared<BlacsGrid>(grid);
+  const std::array<int, 9> descriptor = blacs->descriptor(given);
+  const bool has_overlap = input.task().has_overlap;
+  const auto factor = host_twin(input.overlap(grid, {setting.block, setting.block}));
+  const int first = 1;
+  int info = 0;
+  if constexpr (!is_complex<T>) {
+    if (has_overlap) {
+      routine_for<T>(pspotrf_, pdpotrf_)(setting.triangle, &n, factor.data(), &first, &first, descriptor.data(), &info,
+                                         1);
+    }
+  }
+  const auto solve = [n, first, info, descriptor, setting, has_overlap, blacs, a, z, factor, values, work, rwork,
+                      iwork]() mutable {
+    const int* const layout = descriptor.data();
     const auto work_size = static_cast<int>(work.size());
     const auto iwork_size = static_cast<int>(iwork->size());
-    int info = 0;
+    if constexpr (is_complex<T>) {
+      const auto rwork_size = static_cast<int>(rwork.size());
+      routine_for<T>(pcheevd_, pzheevd_)("V", setting.triangle, &n, a.data(), &first, &first, layout, values.data(),
+                                         z.data(), &first, &first, layout, work.data(), &work_size, rwork.data(),
+                                         &rwork_size, iwork->data(), &iwork_size, &info, 1, 1);
+    } else {
+      T one = 1;
+      if (has_overlap) {
+        routine_for<T>(pssyngst_, pdsyngst_)(&first, setting.triangle, &n, a.data(), &first, &first, layout,
+                                             factor.data(), &first, &first, layout, &one, work.data(), &work_size,
+                                             &info, 1);
+      }
+      routine_for<T>(pssyevd_, pdsyevd_)("V", setting.triangle, &n, a.data(), &first, &first, layout, values.data(),
+                                         z.data(), &first, &first, layout, work.data(), &work_size, iwork->data(),
+                                         &iwork_size, &info, 1, 1);
+      if (!has_overlap) return;
+      routine_for<T>(pstrsm_, pdtrsm_)("L", setting.triangle, *setting.triangle == 'L' ? "T" : "N", "N", &n, &n, &one,
+                                       factor.data(), &first, &first, layout, z.data(), &first, &first, layout);
+    }
+  };
+  const auto run = [=, work_on_ranks = std::function<void()>(solve)] {
     detail::copy_across(a, given.local());
     set_pblas_panel(setting.panel);
-    return time_together(ranks, [&] {
-      routine_for<T>(pssyevd_, pdsyevd_)("V", setting.triangle, &n, a.data(), &first, &first, descriptor.data(),
-                                         values.data(), z.data(), &first, &first, descriptor.data(), work.data(),
-                                         &work_size, iwork->data(), &iwork_size, &info, 1, 1);
-    });
+    return time_together(ranks, work_on_ranks);
   };
   const auto solve_in_twills_memory = [=] {
     detail::copy_across(z, vectors.local());
     run();
     detail::copy_across(vectors.local(), z);
   };
-  return {"scalapack-syevd",
+  return {is_complex<T> ? "scalapack-heevd" : "scalapack-syevd",
           detail::text(grid.rows(), 'x', grid.columns(), ", block ", setting.block, ", triangle ", setting.triangle,
                        pblas_panel_text(setting.panel)),
           run, [=] { return input.error_after(values, vectors, solve_in_twills_memory); }, true};
@@ -92,8 +113,10 @@ void add_scalapack_eigensolver(Problem& problem, const EigenInput<T>& input) {
     if (settings.empty()) throw Error("the matrix is too small for these ranks");
     if (n * n / ranks > INT_MAX / 4) throw Error("a rank's workspace may exceed its 32-bit offsets");
     // Many settings are sifted at a smaller order, and the best two then meet at the full one.
-    const Index order = std::min<Index>(n, std::max(1500, 128 * ranks));
-    const EigenInput<T> smaller(input.communicator(), input.kind(), order, order);
+    const Index order =
+        std::min<Index>(n, std::max(is_complex<T> || input.task().has_overlap ? 1000 : 1500, 128 * ranks));
+    const EigenInput<T> smaller(input.communicator(),
+                                {input.task().kind, order, order, true, input.task().has_overlap});
     settings = fastest_settings(
         settings, [&](const SyevdSetting& setting) { return scalapack_syevd(smaller, setting); }, 2);
     settings.push_back(settings.front());
@@ -111,7 +134,8 @@ void add_scalapack_eigensolver(Problem& problem, const EigenInput<T>& /*input*/)
 
 #endif
 
-template void add_scalapack_eigensolver(Problem&, const EigenInput<float>&);
-template void add_scalapack_eigensolver(Problem&, const EigenInput<double>&);
+#define TWILL_INSTANTIATE(T) template void add_scalapack_eigensolver(Problem&, const EigenInput<T>&);
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
 
 }  // namespace twill::perf

@@ -23,7 +23,7 @@ Trial multiply_trial(const Communicator& ranks, Index n) {
 }
 
 Trial eigen_trial(const Communicator& ranks, Index n) {
-  const EigenInput<double> input(ranks, SymmetricKind::random, n, n);
+  const EigenInput<double> input(ranks, {SymmetricKind::random, n, n});
   const Matrix<double> a = input.matrix(Grid(ranks));
   return {input.problem(), [=] { return twill_eigh("twill", input, a, {}); }};
 }

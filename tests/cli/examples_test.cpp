@@ -33,6 +33,26 @@ std::vector<double> numbers_below_heading(const std::string& text) {
   return numbers_in(text.substr(text.find('\n') + 1));
 }
 
+// By symmetry the ring is a 2 x 2 problem for each wave number, whose own loop gives these figures.
+TEST_F(Example, TheSelfConsistentLoopFindsTheRingsCharges) {
+  double low_electrons = 1;
+  for (int step = 0; step < 100; ++step) {
+    const double level = 1 - 0.8 * (low_electrons - 1);
+    low_electrons = 0;
+    for (int wave = 0; wave < 60; ++wave) {
+      const double bond = 2 * std::cos(M_PI * wave / 60);
+      const double s = 0.2 * bond;
+      const double energy = (s * bond - std::sqrt(bond * bond + (1 - s * s) * level * level)) / (1 - s * s);
+      const double ratio = (bond + energy * s) / (level - energy);
+      low_electrons += 2 * (1 + s * ratio) / (1 + 2 * s * ratio + ratio * ratio) / 60;
+    }
+  }
+  const Outcome outcome = example("self_consistent");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const std::vector<double> table = numbers_below_heading(outcome.out);
+  EXPECT_NEAR(table.at(table.size() - 2), low_electrons, 1e-9);
+}
+
 TEST_F(Example, KernelQuadratureOutrunsQuasiMonteCarlo) {
   const std::vector<double> table = numbers_below_heading(example("quadrature").out);
   ASSERT_EQ(table.size(), 12);

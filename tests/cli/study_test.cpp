@@ -32,9 +32,10 @@ TEST_F(StudyCommand, ChecksEveryCaseAndAppendsToItsCsv) {
                                      "helmholtz-solve-48",     "halo-2d-48",           "halo-3d-13",
                                      "kernel-fused-48",        "kernel-stored-48",     "kernel-fit-48",
                                      "kernel-source-2d-48",    "kernel-source-10d-48", "kernel-sphere-48"}));
-  EXPECT_THAT(problems,
-              testing::IsSupersetOf({"hierarchical-build-48", "hierarchical-product-48", "hierarchical-source-48",
-                                     "hierarchical-crossover-8d-48", "hierarchical-solve-48", "hierarchical-fit-48"}));
+  EXPECT_THAT(problems, testing::IsSupersetOf({"hierarchical-build-48", "hierarchical-product-48",
+                                               "hierarchical-source-48", "hierarchical-crossover-8d-48", "cholesky-48",
+                                               "triangular-solve-48", "eig-values-48", "eig-generalized-48",
+                                               "eig-hermitian-48", "hierarchical-solve-48", "hierarchical-fit-48"}));
 
   EXPECT_EQ(twill("study --quick --size 48 --list --json").json().at("cases").get<std::set<std::string>>(), problems);
 

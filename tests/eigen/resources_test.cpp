@@ -12,9 +12,14 @@ TEST(EighResources, APlanAllocatesOnlyOnceWhateverTheEntries) {
   const Symmetric second = with_spectrum(list_of(n, [](double k) { return k * (k + 50); }));
   const Matrix<float> a = lower_triangle<float>(first, grid);
   const Matrix<float> b = lower_triangle<float>(second, grid);
-  for (const TridiagonalSolver solver : every_solver) {
+  for (const auto& [solver, stages] : {std::pair(TridiagonalSolver::divide, ReductionStages::one),
+                                       std::pair(TridiagonalSolver::mrrr, ReductionStages::one),
+                                       std::pair(TridiagonalSolver::bisection, ReductionStages::one),
+                                       std::pair(TridiagonalSolver::divide, ReductionStages::two)}) {
     Eigenpairs<float> pairs{Eigenvalues<float>("values", n), Matrix<float>(grid, n, n), {}};
-    EighPlan made(a, pairs.vectors, by(solver));
+    EighOptions options = by(solver);
+    options.stages = stages;
+    EighPlan made(a, pairs.vectors, options);
     made.apply(a, pairs.values, pairs.vectors);
     EighPlan plan = std::move(made);
     EXPECT_GT(plan.workspace_bytes(), 0);
@@ -42,6 +47,16 @@ TEST(EighResources, EveryPhaseIsTimedAndAColumnTakesAtMostThreeCollectives) {
         EXPECT_GT(phase.seconds, 0);
       }
     }
+  }
+}
+
+TEST(EighResources, TwoStagesTakeTwoCollectivesForEachPanel) {
+  const Index n = 96;
+  EighOptions options;
+  options.stages = ReductionStages::two;
+  for (const Grid& grid : all_grids(world())) {
+    const EighReport report = expect_solved<double>(random_symmetric(n, 2), grid, options).report;
+    EXPECT_LE(report.reduction.traffic.collectives, 2 * n / 32 + 2);
   }
 }
 

@@ -1,3 +1,4 @@
+#include <twill/algorithms/eigen/generalized.hpp>
 #include <twill/comm/reduce.hpp>
 #include <twill/tests/eigen/accuracy.hpp>
 
@@ -55,6 +56,27 @@ TEST(EighScaling, WorkspaceIsAFewSharesOfTheMatrix) {
       EXPECT_LE(numbers, 4 * share + 256 * n);
     }
   }
+}
+
+struct UnitEntry {
+  KOKKOS_INLINE_FUNCTION double operator()(Index i, Index j) const { return i == j ? 1 : 0; }
+};
+
+TEST(EighScaling, AGeneralizedProblemInTwoStagesHoldsFiveMatricesAndPanels) {
+  if (detail::imitates_gpu) GTEST_SKIP() << "a matrix much wider than its panels takes minutes under the sanitizers";
+  const Index n = 1536;
+  const double numbers = on_ranks(4, n, [&](const Matrix<double>& a) {
+    const Matrix<double> vectors(a.grid(), n, n);
+    vectors.fill(UnitEntry{});
+    EighOptions options;
+    options.stages = ReductionStages::two;
+    GeneralizedEighPlan plan(vectors, options);
+    plan.apply(a, Eigenvalues<double>("values", n), vectors);
+    return static_cast<double>(plan.workspace_bytes()) / sizeof(double);
+  });
+  if (world().rank() == 0)
+    std::cout << "a generalized problem on 4 ranks holds " << 4 * numbers / (n * n) << " n²/ranks\n";
+  EXPECT_LE(numbers, 5 * n * n / 4 + 512 * n);
 }
 
 }  // namespace

@@ -1,4 +1,7 @@
+#include <twill/algorithms/dense/cholesky.hpp>
+#include <twill/algorithms/eigen/generalized.hpp>
 #include <twill/perf/counts.hpp>
+#include <twill/perf/hermitian_entries.hpp>
 #include <twill/perf/tuning/trials.hpp>
 #include <twill/tests/kernel/clouds.hpp>
 #include <twill/tests/kronecker/reference.hpp>
@@ -79,6 +82,29 @@ TEST_F(CountedAsH100, AnEigenproblemTakesFewLaunchesAndWaits) {
   EXPECT_LE(counts.host_waits, 50);
   // One for each level below the root.
   EXPECT_EQ(counts.own.kernels.at("twill::eigen::small_merges").launches, 5);
+}
+
+TEST_F(CountedAsH100, SoDoTwoStagesAGeneralizedProblemAndCholesky) {
+  const Index n = is_full ? 1000 : 320;
+  // The phases that do not grow with the order weigh more in a small problem.
+  const double most_launches = (is_full ? 2.5 : 3) * static_cast<double>(n);
+  const Matrix<double> s = perf::positive_definite_matrix<double>(Grid(world()), n, {});
+  const Matrix<double> a = s.clone();
+  a.fill(RandomEntries<double>(1));
+  const auto expect_few = [&](const char* what, Index waits, const std::function<void()>& work) {
+    const detail::ProfileCounts counts = counts_of(work);
+    if (is_full) std::cout << what << ": " << counts.all.launches << " launches, " << counts.host_waits << " waits\n";
+    EXPECT_LE(counts.all.launches, most_launches) << what;
+    EXPECT_LE(counts.host_waits, waits) << what;
+  };
+  for (const ReductionStages stages : {ReductionStages::one, ReductionStages::two}) {
+    EighOptions options;
+    options.stages = stages;
+    GeneralizedEighPlan plan(s, options);
+    const Matrix<double> vectors = s.clone();
+    expect_few(name(stages), 60, [&] { plan.apply(a, Eigenvalues<double>("values", n), vectors); });
+  }
+  expect_few("Cholesky", 5, [&] { potrf(Triangle::lower, s); });
 }
 
 TEST_F(CountedAsH100, AKrylovIterationTakesFewLaunchesAndRarelyWaits) {

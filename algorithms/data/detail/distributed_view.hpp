@@ -44,6 +44,11 @@ struct DistributedView {
   Index columns() const { return placement.columns.size; }
 
   DistributedView transposed() const { return {placement.transposed(), local.transposed()}; }
+  DistributedView adjoint() const {
+    DistributedView result = transposed();
+    result.local.op.conjugate = is_complex<T> && !local.op.conjugate;
+    return result;
+  }
   DistributedView<const T> read_only() const { return {placement, local.read_only()}; }
 
   DistributedView window(Index first_row, Index first_column, Index height, Index width) const {

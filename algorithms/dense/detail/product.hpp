@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <twill/algorithms/data/detail/distributed_view.hpp>
+#include <twill/algorithms/data/triangle.hpp>
 #include <twill/comm/broadcast.hpp>
 #include <twill/comm/detail/request_queue.hpp>
 #include <twill/comm/request.hpp>
@@ -17,6 +19,8 @@ struct Product {
   DistributedView<const T> b;
   T beta;
   DistributedView<T> c;
+  /// Confines it to a triangle of a Hermitian c. Only `summa` takes one, and with beta = 1.
+  std::optional<Triangle> triangle = std::nullopt;
 
   Index inner() const { return a.columns(); }
 
@@ -25,7 +29,8 @@ struct Product {
 
   /// The terms from the inner indices [first, first + count). Only the slice from 0 applies beta.
   Product slice(Index first, Index count) const {
-    return {alpha, a.column_window(first, count), b.window(first, 0, count, b.columns()), first == 0 ? beta : T(1), c};
+    return {alpha,   a.column_window(first, count), b.window(first, 0, count, b.columns()), first == 0 ? beta : T(1), c,
+            triangle};
   }
 };
 

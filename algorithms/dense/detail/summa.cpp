@@ -1,6 +1,7 @@
 #include <twill/algorithms/data/detail/transfer.hpp>
 #include <twill/algorithms/dense/detail/panel_schedule.hpp>
 #include <twill/algorithms/dense/detail/summa.hpp>
+#include <twill/algorithms/dense/detail/triangle_update.hpp>
 #include <twill/core/detail/runs.hpp>
 #include <twill/core/detail/scalar.hpp>
 
@@ -81,8 +82,13 @@ void aligned_summa(const GemmContext& context, const Product<T>& product) {
   for (std::size_t step = 0; step < steps.size(); ++step) {
     PanelsInFlight<T> next = begin_step(step + 1);
     current.arriving.finish();
-    multiply_local(product.alpha, current.a, current.b_transposed.transposed(), step == 0 ? product.beta : T(1),
-                   product.c.local, next.arriving);
+    if (product.triangle) {
+      update_triangle(product.alpha, current.a, current.b_transposed.transposed(), product.c, *product.triangle,
+                      context.pool, next.arriving);
+    } else {
+      multiply_local(product.alpha, current.a, current.b_transposed.transposed(), step == 0 ? product.beta : T(1),
+                     product.c.local, next.arriving);
+    }
     // A root has its panel from the start, so it waits for its neighbour only now.
     current.leaving.finish();
     if (Machine::is_asynchronous) next.leaving.finish();

@@ -1,11 +1,11 @@
 #include <twill/algorithms/data/detail/transfer.hpp>
 #include <twill/algorithms/eigen/detail/back_transformation.hpp>
+#include <twill/algorithms/eigen/detail/block_reflector.hpp>
 #include <twill/comm/broadcast.hpp>
 #include <twill/comm/detail/request_queue.hpp>
 #include <twill/comm/detail/sum.hpp>
 #include <twill/core/detail/runs.hpp>
 #include <twill/core/detail/scalar.hpp>
-#include <twill/core/lanes.hpp>
 #include <twill/core/launch.hpp>
 #include <twill/core/local_algebra.hpp>
 
@@ -20,33 +20,11 @@ struct ClearBelowReflectors {
   BlockCyclic columns;
   int row_index;
   int column_index;
+  Index bandwidth;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index below, Index j) const {
-    const Index i = rows.count_below(columns.to_global(j, column_index), row_index) + below;
+    const Index i = rows.count_below(larger(0, columns.to_global(j, column_index) - bandwidth + 1), row_index) + below;
     if (i < static_cast<Index>(local.extent(0))) local(i, j) = 0;
-  }
-};
-
-/// A block of reflectors is I - V·F·Vᵀ. The lower triangular F solves (I + diag(τ)·S)·F = diag(τ), where S is the part
-/// of VᵀV below its diagonal. An item is a column of F.
-template <class T>
-struct BlockFactor {
-  LocalMatrix<T> factor;
-  LocalMatrix<T> gram;
-  const T* taus;
-
-  KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index item) const {
-    const auto width = static_cast<Index>(factor.extent(0));
-    // Long and short columns alternate, so that each thread gets both.
-    const Index j = item % 2 == 0 ? item / 2 : width - 1 - item / 2;
-    T* column = &factor(0, j);
-    lanes.for_each(width, [&](Index i) { column[i] = i == j ? 1 : 0; });
-    for (Index l = j; l + 1 < width; ++l) {
-      const T known = taus[l] * column[l];
-      const T* below = &gram(l + 1, l);
-      lanes.for_each(width - l - 1, [&](Index i) { column[l + 1 + i] -= known * below[i]; });
-    }
-    lanes.for_each(width, [&](Index i) { column[i] *= taus[i]; });
   }
 };
 
@@ -71,7 +49,7 @@ void gather_reflectors(const DistributedView<const T>& reflectors, const Placeme
 }  // namespace
 
 template <class T>
-std::size_t back_transform(const CyclicTriangle<T>& reflectors, const T* taus, Index block,
+std::size_t back_transform(const CyclicTriangle<T>& reflectors, const T* taus, Index bandwidth, Index block,
                            const DistributedView<T>& vectors, const Grid& grid, Workspace& pool) {
   const Index n = reflectors.order();
   const Placement& stored = reflectors.matrix.placement;
@@ -81,15 +59,15 @@ std::size_t back_transform(const CyclicTriangle<T>& reflectors, const T* taus, I
   for_each_entry("twill::eigen::clear_below_reflectors", divide_up(block, stored.rows.processes),
                  stored.local_columns(),
                  ClearBelowReflectors<T>{reflectors.matrix.local.stored, stored.rows, stored.columns, stored.my_row,
-                                         stored.my_column});
+                                         stored.my_column, bandwidth});
   const BorrowedMatrix<T> panel_room = pool.take<T>(row_count(z), block);
   const BorrowedMatrix<T> products_room = pool.take<T>(block, block + columns);
   const BorrowedMatrix<T> scaled_room = pool.take<T>(block, columns);
   const BorrowedMatrix<T> factor_room = pool.take<T>(block, block);
 
   // The shortest reflectors act first, and their block is the narrow one.
-  for (Index first = 1, width = (n - 2) % block + 1; first < n; first += width, width = block) {
-    const Index height = first + width - 1;
+  for (Index first = bandwidth, width = (n - bandwidth - 1) % block + 1; first < n; first += width, width = block) {
+    const Index height = first + width - bandwidth;
     const LocalMatrix<T> top = vectors.window(0, 0, height, vectors.columns()).local.stored;
     const LocalMatrix<T> v(panel_room.view.data(), row_count(top), width);
     gather_reflectors(reflectors.matrix.read_only().window(0, first, height, width), vectors.placement,
@@ -98,12 +76,12 @@ std::size_t back_transform(const CyclicTriangle<T>& reflectors, const T* taus, I
     const LocalMatrix<T> products(products_room.view.data(), width, width + columns);
     const LocalMatrix<T> gram = column_range(products, 0, width);
     const LocalMatrix<T> projections = column_range(products, width, columns);
-    local_gemm<T>(1, v, {true}, v, {}, 0, gram);
-    local_gemm<T>(1, v, {true}, top, {}, 0, projections);
+    local_gemm<T>(1, v, op_adjoint, v, {}, 0, gram);
+    local_gemm<T>(1, v, op_adjoint, top, {}, 0, projections);
     sum_over_ranks(grid.column(), products.data(), static_cast<Index>(products.size()));
 
     const LocalMatrix<T> factor(factor_room.view.data(), width, width);
-    for_each_on_lanes<T>("twill::eigen::block_factor", width, BlockFactor<T>{factor, gram, taus + first});
+    find_block_factor(factor, gram, taus + first);
     const LocalMatrix<T> scaled(scaled_room.view.data(), width, columns);
     local_gemm<T>(1, factor, {}, projections, {}, 0, scaled);
     local_gemm<T>(-1, v, {}, scaled, {}, 1, top);
@@ -111,10 +89,10 @@ std::size_t back_transform(const CyclicTriangle<T>& reflectors, const T* taus, I
   return panel_room.view.size() * sizeof(T);
 }
 
-#define TWILL_INSTANTIATE(T)                                                                                   \
-  template std::size_t back_transform<T>(const CyclicTriangle<T>&, const T*, Index, const DistributedView<T>&, \
+#define TWILL_INSTANTIATE(T)                                                                                          \
+  template std::size_t back_transform<T>(const CyclicTriangle<T>&, const T*, Index, Index, const DistributedView<T>&, \
                                          const Grid&, Workspace&);
-TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE
 
 }  // namespace twill::detail::eigen

@@ -4,13 +4,13 @@
 #include <twill/core/detail/machine_description.hpp>
 
 // The eigenvectors of A are Q·Z, where Z holds those of the tridiagonal matrix and Q is the product of the reduction's
-// reflectors. A block of reflectors is I − V·F·Vᵀ with a small triangular F (the compact WY form), so gemm applies it.
+// reflectors. A block of reflectors is I − V·F·Vᴴ with a small triangular F (the compact WY form), so gemm applies it.
 namespace twill::detail::eigen {
 
-/// Collective. vectors ← Q·vectors for the reflectors that the reduction left in the triangle, `block` at a time.
-/// `grid` is that of the vectors. Returns the bytes of the block that this rank gathers.
+/// Collective. vectors ← Q·vectors for the reflectors that a reduction to this bandwidth left in the triangle, `block`
+/// at a time. `grid` is that of the vectors. Returns the bytes of the block that this rank gathers.
 template <class T>
-std::size_t back_transform(const CyclicTriangle<T>& reflectors, const T* taus, Index block,
+std::size_t back_transform(const CyclicTriangle<T>& reflectors, const T* taus, Index bandwidth, Index block,
                            const DistributedView<T>& vectors, const Grid& grid, Workspace& pool);
 
 /// A block's own products cost about block/count of the whole, and a narrow block slows BLAS.

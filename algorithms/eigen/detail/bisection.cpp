@@ -13,10 +13,11 @@ namespace {
 /// come out in order, and one that has few binary digits is met exactly.
 struct Bisection {
   using P = Pack<double>;
-  static constexpr int packs = Machine::packs_in_flight;
+  static constexpr int packs = Machine::packs_in_flight * 3 / 2;
   static constexpr Index per_item = Index{packs} * P::width;
   static constexpr int steps = std::numeric_limits<double>::digits + 2;
-  static constexpr double least_pivot = 1e-100;
+  /// Taken off every pivot, so that one that would be 0 counts as negative and can divide. No entry has these digits.
+  static constexpr double nudge = 0x1.3c6ef372fe94fp-333;
 
   Index n;
   const double* diagonal;
@@ -45,28 +46,41 @@ struct Bisection {
     }
   }
 
-  /// Sturm's count: T - x has a pivot that is not positive for each eigenvalue up to x.
+  /// Sturm's count: T - x has a negative pivot for each eigenvalue up to x. Divisions bound its speed, so two rows
+  /// share one: the first one's pivot is only formed times the pivot before it.
   KOKKOS_FORCEINLINE_FUNCTION void count_up_to(const P (&x)[packs], P (&counts)[packs]) const {
-    const P least = P(least_pivot);
+    const P least = P(nudge);
     P pivots[packs];
     TWILL_UNROLL
     for (int t = 0; t < packs; ++t) {
-      pivots[t] = P(1);
-      counts[t] = P(0);
+      pivots[t] = n % 2 == 1 ? diagonal[0] - x[t] - least : P(1);
+      counts[t] = select(pivots[t] < 0, P(1), P(0));
     }
-    for (Index i = 0; i < n; ++i) {
-      const P square = P(off_diagonal[i] * off_diagonal[i]);
+    for (Index i = n % 2; i < n; i += 2) {
+      const P first_square = -off_diagonal[i] * off_diagonal[i];
+      const P second_square = -off_diagonal[i + 1] * off_diagonal[i + 1];
       TWILL_UNROLL
       for (int t = 0; t < packs; ++t) {
-        const P pivot = P(diagonal[i]) - x[t] - square / pivots[t];
-        counts[t] = select(pivot < least, counts[t] + P(1), counts[t]);
-        pivots[t] = select(pivot < least, min(pivot, -least), pivot);
+        const P product = fma(-least, pivots[t], fma(diagonal[i] - x[t], pivots[t], first_square));
+        const P inverse = pivots[t] / product;
+        pivots[t] = fma(second_square, inverse, diagonal[i + 1] - x[t]) - least;
+        counts[t] += select(inverse < 0, P(1), P(0)) + select(pivots[t] < 0, P(1), P(0));
       }
     }
   }
 };
 
 }  // namespace
+
+Index count_up_to(const Tridiagonal& matrix, double x) {
+  const double bound = 2 * matrix.norm();
+  const Bisection on_host{matrix.n, matrix.diagonal.host(), matrix.off_diagonal.host(), bound, 0, 0, nullptr};
+  Bisection::P shifts[Bisection::packs];
+  Bisection::P counts[Bisection::packs];
+  std::fill_n(shifts, Bisection::packs, std::clamp(x, -bound, bound));
+  on_host.count_up_to(shifts, counts);
+  return static_cast<Index>(counts[0][0]);
+}
 
 Mirrored<double> bisect(const TridiagonalProblem& problem) {
   const Tridiagonal& matrix = problem.matrix;

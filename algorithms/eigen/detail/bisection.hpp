@@ -9,4 +9,7 @@ namespace twill::detail::eigen {
 /// Collective. The wanted eigenvalues, on the host and the device. Each rank finds a slice, and gets them all.
 Mirrored<double> bisect(const TridiagonalProblem& problem);
 
+/// Local. How many eigenvalues are at most x, which may be infinite.
+Index count_up_to(const Tridiagonal& matrix, double x);
+
 }  // namespace twill::detail::eigen

@@ -1,12 +1,13 @@
 #include <twill/algorithms/data/detail/transfer.hpp>
 #include <twill/algorithms/eigen/detail/cyclic_triangle.hpp>
 #include <twill/comm/detail/host_values.hpp>
+#include <twill/core/detail/scalar.hpp>
 #include <twill/core/lanes.hpp>
 
 namespace twill::detail::eigen {
 namespace {
 
-/// This rank's columns, and how many of their entries belong to the triangle.
+/// This rank's columns as real numbers, and how many of those belong to the triangle.
 template <class T>
 struct TriangleColumns {
   LocalMatrix<T> padded;
@@ -14,17 +15,22 @@ struct TriangleColumns {
   BlockCyclic columns;
   int row_index;
   int column_index;
+  /// Of an entry: 2 if it is complex.
+  int parts;
 
   KOKKOS_INLINE_FUNCTION Index height(Index j) const {
     const Index global = columns.to_global(j, column_index);
-    return global < columns.size ? rows.count_below(global + 1, row_index) : 0;
+    return global < columns.size ? parts * rows.count_below(global + 1, row_index) : 0;
   }
 };
 
 template <class T>
-TriangleColumns<T> columns_of(const CyclicTriangle<T>& triangle) {
+TriangleColumns<Real<T>> columns_of(const CyclicTriangle<T>& triangle) {
   const Placement& placement = triangle.matrix.placement;
-  return {triangle.padded, placement.rows, placement.columns, placement.my_row, placement.my_column};
+  const int parts = is_complex<T> ? 2 : 1;
+  const LocalMatrix<Real<T>> reals(reinterpret_cast<Real<T>*>(triangle.padded.data()),
+                                   parts * row_count(triangle.padded), column_count(triangle.padded));
+  return {reals, placement.rows, placement.columns, placement.my_row, placement.my_column, parts};
 }
 
 template <class T>
@@ -32,8 +38,10 @@ struct ClearBelowDiagonal {
   TriangleColumns<T> of;
 
   KOKKOS_INLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index j) const {
-    const Index height = of.height(j);
-    lanes.for_each(static_cast<Index>(of.padded.extent(0)) - height, [&](Index i) { of.padded(height + i, j) = 0; });
+    const bool ends_in_imaginary_diagonal =
+        of.parts == 2 && of.height(j) > 0 && of.rows.owner(of.columns.to_global(j, of.column_index)) == of.row_index;
+    const Index kept = of.height(j) - (ends_in_imaginary_diagonal ? 1 : 0);
+    lanes.for_each(static_cast<Index>(of.padded.extent(0)) - kept, [&](Index i) { of.padded(kept + i, j) = 0; });
   }
 };
 
@@ -67,8 +75,8 @@ struct FirstNotFiniteInTriangle {
   KOKKOS_INLINE_FUNCTION void operator()(Index j, Index& first) const {
     for (Index i = 0, height = of.height(j); i < height; ++i) {
       if (of.padded(i, j) * T(0) == 0) continue;
-      first =
-          smaller(first, of.columns.to_global(j, of.column_index) * of.rows.size + of.rows.to_global(i, of.row_index));
+      first = smaller(first, of.columns.to_global(j, of.column_index) * of.rows.size +
+                                 of.rows.to_global(i / of.parts, of.row_index));
       return;
     }
   }
@@ -88,18 +96,12 @@ struct ScaleTriangle {
   }
 };
 
-/// An odd number of cache lines, so that neighbouring columns do not compete for the same sets.
-template <class T>
-Index padded_height(Index rows) {
-  constexpr Index line = Machine::cache_line_bytes / sizeof(T);
-  return (divide_up(rows, line) | 1) * line;
-}
-
 }  // namespace
 
 template <class T>
-CyclicTriangle<T>::CyclicTriangle(const DistributedView<const T>& source, const Grid& on, Workspace& pool) : grid(on) {
-  const Index n = source.rows();
+CyclicTriangle<T>::CyclicTriangle(const std::vector<DistributedView<const T>>& terms, const Grid& on, Workspace& pool)
+    : grid(on) {
+  const Index n = terms[0].rows();
   const Placement placement = placement_on(grid, {n, 1, grid.rows()}, {n, 1, grid.columns()}, grid.communicator());
   const BorrowedMatrix<T> memory =
       pool.take<T>(padded_height<T>(placement.local_rows()), (placement.local_columns() / bundle + 1) * bundle);
@@ -110,17 +112,21 @@ CyclicTriangle<T>::CyclicTriangle(const DistributedView<const T>& source, const 
   const Index slab = std::clamp<Index>(divide_up(n, 8), 64, Machine::gemm_depth * grid.columns());
   for (Index end = n; end > 0; end -= slab) {
     const Index first = std::max<Index>(0, end - slab);
-    transfer<T>(grid.communicator(), pool,
-                {{source.window(0, first, end, end - first), matrix.window(0, first, end, end - first)}});
+    for (const DistributedView<const T>& term : terms) {
+      transfer<T>(grid.communicator(), pool,
+                  {{term.window(0, first, end, end - first), matrix.window(0, first, end, end - first),
+                    T(&term == terms.data() ? 0 : 1)}});
+    }
   }
-  for_each_on_lanes<T>("twill::eigen::clear", column_count(padded), ClearBelowDiagonal<T>{columns_of(*this)});
+  for_each_on_lanes<Real<T>>("twill::eigen::clear", column_count(padded),
+                             ClearBelowDiagonal<Real<T>>{columns_of(*this)});
 }
 
 template <class T>
 double CyclicTriangle<T>::largest_entry() const {
   double largest = 0;
   Kokkos::parallel_reduce("twill::eigen::largest", indices_below(column_count(padded) * machine().lanes),
-                          LargestInTriangle<T>{columns_of(*this), machine().lanes}, Kokkos::Max<double>(largest));
+                          LargestInTriangle<Real<T>>{columns_of(*this), machine().lanes}, Kokkos::Max<double>(largest));
   return all_reduce_value(grid.communicator(), largest, Reduction::max);
 }
 
@@ -128,7 +134,7 @@ template <class T>
 std::pair<Index, Index> CyclicTriangle<T>::first_not_finite() const {
   Index first = 0;
   Kokkos::parallel_reduce("twill::eigen::not_finite", indices_below(column_count(padded)),
-                          FirstNotFiniteInTriangle<T>{columns_of(*this)}, Kokkos::Min<Index>(first));
+                          FirstNotFiniteInTriangle<Real<T>>{columns_of(*this)}, Kokkos::Min<Index>(first));
   first = all_reduce_value(grid.communicator(), first, Reduction::min);
   return {first % order(), first / order()};
 }
@@ -136,12 +142,14 @@ std::pair<Index, Index> CyclicTriangle<T>::first_not_finite() const {
 template <class T>
 void CyclicTriangle<T>::multiply_by_power_of_two(int exponent) const {
   if (exponent == 0) return;
-  for_each_on_lanes<T>(
+  using R = Real<T>;
+  for_each_on_lanes<R>(
       "twill::eigen::scale", column_count(padded),
-      ScaleTriangle<T>{columns_of(*this), std::ldexp(T(1), exponent / 2), std::ldexp(T(1), exponent - exponent / 2)});
+      ScaleTriangle<R>{columns_of(*this), std::ldexp(R(1), exponent / 2), std::ldexp(R(1), exponent - exponent / 2)});
 }
 
-template struct CyclicTriangle<float>;
-template struct CyclicTriangle<double>;
+#define TWILL_INSTANTIATE(T) template struct CyclicTriangle<T>;
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
 
 }  // namespace twill::detail::eigen

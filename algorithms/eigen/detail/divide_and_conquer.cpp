@@ -1,5 +1,5 @@
 #include <numeric>
-#include <twill/algorithms/data/detail/transfer.hpp>
+#include <twill/algorithms/eigen/detail/deliver.hpp>
 #include <twill/algorithms/eigen/detail/divide_and_conquer.hpp>
 #include <twill/algorithms/eigen/detail/leaves.hpp>
 #include <twill/algorithms/eigen/detail/merge_vectors.hpp>
@@ -53,7 +53,8 @@ class DivideAndConquer {
   }
 
   /// Sends the wanted columns in the order of their values, a slab at a time.
-  void deliver(const DistributedView<T>& to) const {
+  template <class Scalar>
+  void send(const DistributedView<Scalar>& to) const {
     order_.upload();
     const Index width = std::min(problem_.count, Machine::gemm_depth);
     const DistributedView<T> room = borrow<T>(pool_, problem_.in_row_blocks(width));
@@ -61,7 +62,7 @@ class DivideAndConquer {
       const DistributedView<T> slab = room.column_window(0, std::min(width, problem_.count - first));
       const Selection columns{slab.columns(), 0, order_.device() + problem_.first + first};
       copy_block(whole(slab.local.stored), {rows_.local, range(0, row_count(rows_.local)), columns});
-      transfer<T>(problem_.ranks, pool_, {{slab.read_only(), to.column_window(first, slab.columns())}});
+      deliver(problem_, slab, to.column_window(first, slab.columns()));
     }
   }
 
@@ -122,14 +123,14 @@ class DivideAndConquer {
 
 template <class T>
 void divide_and_conquer(const TridiagonalProblem& problem, double* values, const DistributedView<T>* vectors) {
-  DivideAndConquer<T> solver(problem);
+  DivideAndConquer<Real<T>> solver(problem);
   solver.solve(values, vectors != nullptr);
-  if (vectors != nullptr) solver.deliver(*vectors);
+  if (vectors != nullptr) solver.send(*vectors);
 }
 
 #define TWILL_INSTANTIATE(T) \
   template void divide_and_conquer<T>(const TridiagonalProblem&, double*, const DistributedView<T>*);
-TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE
 
 }  // namespace twill::detail::eigen

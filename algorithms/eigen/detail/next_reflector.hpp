@@ -1,18 +1,17 @@
 #pragma once
 
-#include <limits>
+#include <twill/algorithms/eigen/detail/householder.hpp>
 #include <twill/algorithms/eigen/detail/row_terms.hpp>
 
 namespace twill::detail::eigen {
 
-/// The last kernel of a step: the pair (v, w) of the reflector I - τ·v·vᵀ, the next pivot, and a row of the tridiagonal
+/// The last kernel of a step: the pair (v, w) of the reflector I - τ·v·vᴴ, the next pivot, and a row of the tridiagonal
 /// matrix. An item is a chunk of rows. If a rank `IsAloneInRow` of the grid, nothing is summed after RowTerms, and this
 /// kernel does their work too.
 template <class T, bool IsAloneInRow>
 struct NextReflector {
   using P = Pack<T>;
-  /// Below this the squares of a pivot lose digits. It is then far below the rounding of the matrix, and counts as 0.
-  static constexpr T least_squared_norm = std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon();
+  using R = Real<T>;
 
   RowTerms<T> terms;
   /// The column of `vectors` for v.
@@ -35,26 +34,26 @@ struct NextReflector {
   KOKKOS_FORCEINLINE_FUNCTION void reflect(const Lanes<T>& lanes, Index item, const T* sums) const {
     const ReductionStep<T>& step = terms.step;
     const Index height = terms.height;
-    const T alpha = sums[RowSums::pivot_last];
-    const T corner = sums[RowSums::corner];
-    const bool reflects = sums[RowSums::squared_norm] > least_squared_norm;
-    const T beta = reflects ? -std::copysign(std::sqrt(sums[RowSums::squared_norm]), alpha) : T(0);
-    const T tau = reflects ? (beta - alpha) / beta : T(0);
-    const T scale = reflects ? 1 / (alpha - beta) : T(0);
-    // w = τ·A·v - ½τ²·(vᵀ·A·v)·v
+    const R corner = real_part(sums[RowSums::corner]);
+    const Householder<T> reflector(sums[RowSums::pivot_last], real_part(sums[RowSums::squared_norm]));
+    const R beta = reflector.beta;
+    const T tau = reflector.tau;
+    const T scale = reflector.scale;
+    // w = τ·A·v - ½|τ|²·(vᴴ·A·v)·v
     const T product_last = sums[RowSums::product_last] - beta * corner;
-    const T v_a_v = (sums[RowSums::quadratic] - beta * (sums[RowSums::product_last] + product_last)) * scale * scale;
-    const T share_of_v = tau * tau * v_a_v / 2;
+    const R v_a_v =
+        real_part(sums[RowSums::quadratic] - beta * (sums[RowSums::product_last] + product_last)) * squared_size(scale);
+    const R share_of_v = squared_size(tau) * v_a_v / 2;
     const T w_last = tau * scale * product_last - share_of_v;
 
     const P zero = P(0);
-    const P above_last = P(static_cast<T>(step.rows_above_last));
+    const Pack<R> above_last = static_cast<R>(step.rows_above_last);
     lanes.for_packs(item * height, smaller((item + 1) * height, step.rows), [&](Index i) {
-      const P row = P::iota(i);
+      const Pack<R> row = Pack<R>::iota(i);
       const P last = P::load(step.last_of_matrix() + i);
       const P v = P::load(&step.vectors(i, 0)) * scale;
       const P w = (P::load(step.product() + i) - last * beta) * (tau * scale) - v * share_of_v;
-      select(row < above_last, last - v * w_last - w, zero).store(&step.vectors(i, 0));
+      select(row < above_last, last - v * conjugate(w_last) - w, zero).store(&step.vectors(i, 0));
       select(row < above_last, v, zero).store(&step.vectors(i, new_v));
       select(row < above_last, w, zero).store(&step.vectors(i, new_v + 1));
       // The reflector takes the pivot's place.
@@ -68,7 +67,7 @@ struct NextReflector {
                    [&](Index i) { step.next_column_sums[item * share + i] = 0; });
     if (item != 0) return;
     lanes.once([&] {
-      *diagonal_entry = corner - 2 * w_last;
+      *diagonal_entry = corner - 2 * real_part(w_last);
       *off_diagonal_entry = beta;
       *tau_entry = tau;
     });

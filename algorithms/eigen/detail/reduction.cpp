@@ -4,7 +4,6 @@
 #include <twill/algorithms/eigen/detail/reduction.hpp>
 #include <twill/algorithms/eigen/detail/row_terms.hpp>
 #include <twill/algorithms/eigen/detail/symmetric_product.hpp>
-#include <twill/comm/broadcast.hpp>
 #include <twill/comm/detail/sum.hpp>
 #include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/scalar.hpp>
@@ -76,7 +75,7 @@ class Reducer {
 
     for (Index j = 0; j < column_count(triangle.padded); ++j) {
       const Index global = j * grid_.columns() + grid_.column_index();
-      heights_.host()[j] = static_cast<T>(triangle.rows_before(global) + triangle.rows_before(global + 1)) / 2;
+      heights_.host()[j] = static_cast<Real<T>>(triangle.rows_before(global) + triangle.rows_before(global + 1)) / 2;
     }
     heights_.upload();
     const Index height = row_count(triangle.padded);
@@ -195,17 +194,15 @@ class Reducer {
     step_.across = transpose(0, count, step_.across_stride, false).data();
   }
 
-  /// U ← U - V·Wᵀ - W·Vᵀ, in strips of columns that end at the diagonal.
+  /// U ← U - V·Wᴴ - W·Vᴴ, in strips of columns that end at the diagonal.
   void update_triangle(Index k, Index pairs) {
     move_to(k, 0);
     const LocalMatrix<T> across = transpose(1, 2 * pairs, step_.columns, true);
-    // A wide strip wastes work below the diagonal, so it is only as wide as a worker needs to repay its launch.
-    const Index widest = std::clamp<Index>(here_.launch_bytes / here_.workers / 2048, 192, 1024);
-    const Index strip = std::clamp<Index>(step_.columns / 64 * 8, 64, widest);
+    const Index strip = update_strip(step_.columns);
     for (Index j = 0; j < step_.columns; j += strip) {
       const Index width = std::min(strip, step_.columns - j);
       const Index height = triangle_.rows_before((j + width - 1) * grid_.columns() + grid_.column_index() + 1);
-      local_gemm<T>(-1, part(step_.vectors, 0, 1, height, 2 * pairs), {}, row_range(across, j, width), {true}, 1,
+      local_gemm<T>(-1, part(step_.vectors, 0, 1, height, 2 * pairs), {}, row_range(across, j, width), op_adjoint, 1,
                     part(step_.triangle, 0, j, height, width));
     }
     // The unblocked form would apply the first pair again.
@@ -218,7 +215,7 @@ class Reducer {
   Machine here_ = machine();
   Index most_product_rows_ = tuned(MachineKey::eigen_product_rows, lowered_for_tests(512, 64));
   Index workers_ = 1;
-  Mirrored<T> heights_;
+  Mirrored<Real<T>> heights_;
   Index unblocked_order_ = 0;
   Index width_ = 1;
   std::vector<Lease> leases_;
@@ -231,20 +228,12 @@ class Reducer {
 template <class T>
 void reduce_to_tridiagonal(const CyclicTriangle<T>& triangle, Index panel_width, const WorkspacePair& workspace,
                            const Tridiagonal& result, T* taus) {
-  const Index n = triangle.order();
   Reducer<T>(triangle, panel_width, workspace).run(result.diagonal.device(), result.off_diagonal.device(), taus);
-  for (const Mirrored<double>* entries : {&result.diagonal, &result.off_diagonal}) {
-    entries->download();
-    entries->host()[entries == &result.off_diagonal ? 0 : n] = 0;
-    // The rows of the grid sum their scalars apart, so they may differ in the last bit.
-    begin_broadcast(triangle.grid.communicator(), buffer_at(entries->host(), n), 0, {BroadcastMethod::mpi}).finish();
-    entries->upload();
-  }
 }
 
 #define TWILL_INSTANTIATE(T) \
   template void reduce_to_tridiagonal<T>(const CyclicTriangle<T>&, Index, const WorkspacePair&, const Tridiagonal&, T*);
-TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE
 
 }  // namespace twill::detail::eigen

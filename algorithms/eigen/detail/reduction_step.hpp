@@ -1,13 +1,15 @@
 #pragma once
 
+#include <twill/core/detail/scalar.hpp>
 #include <twill/core/detail/team_lanes.hpp>
+#include <twill/core/pack_complex.hpp>
 
-// One column of the reduction. The leading k x k matrix is A = U + Uᵀ - V·Wᵀ - W·Vᵀ, where U is the stored triangle
+// One column of the reduction. The leading k x k matrix is A = U + Uᴴ - V·Wᴴ - W·Vᴴ, where U is the stored triangle
 // with half its diagonal, and the pairs (v, w) are updates that U has not had yet. The pivot x is the column that stood
 // above entry (k, k), and m = k - 1 is the last index.
 //
-// The reflector is v = (x - β·eₘ)/(xₘ - β) with |β| = ‖x‖. So A·v follows from A·x and from A·eₘ, which also gives the
-// next pivot, and the norm can travel with the product instead of before it.
+// The reflector is v = (x - β·eₘ)/(xₘ - β) with a real β = ±‖x‖. So A·v follows from A·x and from A·eₘ, which also
+// gives the next pivot, and the norm can travel with the product instead of before it.
 namespace twill::detail::eigen {
 
 /// Where atomics are fast, the product is cut both ways, into as many items as fill the machine, and all add into the
@@ -20,11 +22,11 @@ struct ColumnSums {
   static constexpr Index pivot_last = 1;
   /// U's entry (m, m).
   static constexpr Index corner = 2;
-  /// Parts of xᵀ·U·x, up to `pairs`.
+  /// Parts of xᴴ·U·x, up to `pairs`.
   static constexpr Index quadratics = 3;
-  /// For each pair that this column of the grid looks after: vᵀx, wᵀx, vₘ and wₘ.
+  /// For each pair that this column of the grid looks after: vᴴx, wᴴx, and the conjugates of vₘ and wₘ.
   Index pairs;
-  /// Uᵀ·x, by local column.
+  /// Uᴴ·x, by local column.
   Index product;
 };
 
@@ -32,7 +34,7 @@ struct ColumnSums {
 struct RowSums {
   static constexpr Index squared_norm = 0;
   static constexpr Index pivot_last = 1;
-  /// xᵀ·A·x, (A·x)ₘ and Aₘₘ.
+  /// xᴴ·A·x, (A·x)ₘ and Aₘₘ.
   static constexpr Index quadratic = 2;
   static constexpr Index product_last = 3;
   static constexpr Index corner = 4;
@@ -54,7 +56,7 @@ struct ReductionStep {
 
   LocalMatrix<T> triangle;
   /// For each local column: its rows above the diagonal, and a half if this rank has its diagonal entry.
-  const T* heights;
+  const Real<T>* heights;
   /// By local row: x, and then v and w of each pair. All are 0 from index k on.
   LocalMatrix<T> vectors;
   /// The first of those vectors by local column: entry j of vector l is across[j·across_step + l·across_stride].

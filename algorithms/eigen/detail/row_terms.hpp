@@ -40,7 +40,8 @@ struct RowTerms {
       (has_last_column() ? P::load(&step.triangle(i, step.last_column)) : P(0)).store(step.last_of_matrix() + i);
     });
     Index own = 0;
-    for (; own + 4 <= step.own_pairs; own += 4) subtract_pairs<4>(lanes, first, end, own);
+    constexpr int group = is_complex<T> ? 2 : 4;
+    for (; own + group <= step.own_pairs; own += group) subtract_pairs<group>(lanes, first, end, own);
     for (; own < step.own_pairs; ++own) subtract_pairs<1>(lanes, first, end, own);
     if (step.diagonal.exists) add_transposed_product(lanes, first, end);
   }
@@ -49,14 +50,14 @@ struct RowTerms {
     const T* sums = step.column_sums;
     const Index parts = step.quadratic_parts();
     auto own = lanes.template sum<StepScalars<T>>(larger(parts, step.own_pairs), [&](Index i, StepScalars<T>& terms) {
-      if (i < parts) terms.of[RowSums::quadratic] += 2 * sums[ColumnSums::quadratics + i];
+      if (i < parts) terms.of[RowSums::quadratic] += 2 * real_part(sums[ColumnSums::quadratics + i]);
       if (i >= step.own_pairs) return;
       const T* pair = step.sums_of(i);
-      terms.of[RowSums::quadratic] -= 2 * pair[0] * pair[1];
-      terms.of[RowSums::product_last] -= pair[2] * pair[1] + pair[3] * pair[0];
-      terms.of[RowSums::corner] -= 2 * pair[2] * pair[3];
+      terms.of[RowSums::quadratic] -= 2 * real_part(conjugate(pair[0]) * pair[1]);
+      terms.of[RowSums::product_last] -= conjugate(pair[2]) * pair[1] + conjugate(pair[3]) * pair[0];
+      terms.of[RowSums::corner] -= 2 * real_part(conjugate(pair[2]) * pair[3]);
     });
-    const T corner = sums[ColumnSums::corner];
+    const Real<T> corner = real_part(sums[ColumnSums::corner]);
     own.of[RowSums::corner] += corner;
     // Every column of the grid knows the pivot, so one speaks for all.
     if (has_last_column()) {
@@ -91,7 +92,7 @@ struct RowTerms {
     });
   }
 
-  /// Each entry of Uᵀ·x is added by the one rank that has both its row and its column.
+  /// Each entry of Uᴴ·x is added by the one rank that has both its row and its column.
   KOKKOS_FORCEINLINE_FUNCTION void add_transposed_product(const Lanes<T>& lanes, Index first, Index end) const {
     const OwnDiagonal& own = step.diagonal;
     const Index skipped = divide_up(larger(0, first - own.first_row), own.row_step);

@@ -5,16 +5,18 @@
 
 namespace twill::detail::eigen {
 
-/// The first kernel of a step: U·x and Uᵀ·x in one pass over the triangle. With `Updates`, the same pass first applies
+/// The first kernel of a step: U·x and Uᴴ·x in one pass over the triangle. With `Updates`, the same pass first applies
 /// the one pending pair. An item is a worker's bundles of columns or, where items share their sums, a few columns
 /// within a chunk of rows.
 template <class T, bool Updates>
 struct SymmetricProduct {
   using P = Pack<T>;
+  using R = Real<T>;
   static constexpr bool is_memory_bound = true;
   static constexpr Index bundle = CyclicTriangle<T>::bundle;
   static constexpr int together =
-      Updates || shares_sums ? 4 : smaller(bundle, Machine::registers / Machine::packs_in_flight);
+      (Updates || shares_sums ? 4 : smaller(bundle, Machine::registers / Machine::packs_in_flight)) /
+      (is_complex<T> ? 2 : 1);
 
   ReductionStep<T> step;
   /// Alternate steps start with the columns that the last one left in cache.
@@ -30,7 +32,7 @@ struct SymmetricProduct {
   }
 
  private:
-  /// The pair's entries for Count columns from j on.
+  /// The conjugates of the pair's entries for Count columns from j on.
   template <int Count, bool Applies = true>
   struct PendingPair {
     T v[Count] = {};
@@ -40,8 +42,8 @@ struct SymmetricProduct {
       TWILL_UNROLL
       for (int t = 0; t < Count; ++t) {
         if (!Applies) continue;
-        v[t] = of.across[(j + t) * of.across_step + of.across_stride];
-        w[t] = of.across[(j + t) * of.across_step + 2 * of.across_stride];
+        v[t] = conjugate(of.across[(j + t) * of.across_step + of.across_stride]);
+        w[t] = conjugate(of.across[(j + t) * of.across_step + 2 * of.across_stride]);
       }
     }
 
@@ -54,7 +56,7 @@ struct SymmetricProduct {
         const P w_rows = P::load(&of.vectors(i, 2));
         TWILL_UNROLL
         for (int t = 0; t < Count; ++t) {
-          entries[t] = entries[t] - v_rows * w[t] - w_rows * v[t];
+          entries[t] = fma(-w_rows, v[t], fma(-v_rows, w[t], entries[t]));
           entries[t].store(&of.triangle(i, j + t));
         }
       }
@@ -71,7 +73,7 @@ struct SymmetricProduct {
     const Index end = smaller(first + chunk_rows, step.padded_rows());
     if (task + 1 == tasks()) return measure_pivot(lanes, first, end);
     if (task >= groups()) return multiply_pair(lanes, first, end, task - groups());
-    const T quadratic = multiply_columns(lanes, 0, first, end, Index{task} * together);
+    const R quadratic = multiply_columns(lanes, 0, first, end, Index{task} * together);
     if (quadratic == 0) return;
     const int part = task % static_cast<int>(step.quadratic_parts());
     lanes.once([&] { deposit(step.column_sums[ColumnSums::quadratics + part], quadratic); });
@@ -81,7 +83,7 @@ struct SymmetricProduct {
     const Index end = step.padded_rows();
     lanes.for_packs(0, end, [&](Index i) { P(0).store(&step.partial_products(i, worker)); });
     const Index bundles = divide_up(larger(0, divide_up(step.columns, bundle) - worker), workers);
-    T quadratic = 0;
+    R quadratic = 0;
     for (Index turn = 0; turn < bundles; ++turn) {
       const Index start = (worker + (backwards ? bundles - 1 - turn : turn) * workers) * bundle;
       for (Index j = start; j < smaller(start + bundle, step.columns); j += together) {
@@ -95,7 +97,10 @@ struct SymmetricProduct {
 
   /// Where items share a sum, the step before has cleared it.
   KOKKOS_FORCEINLINE_FUNCTION static void deposit(T& sum, T term) {
-    if constexpr (shares_sums) {
+    if constexpr (shares_sums && is_complex<T>) {
+      Kokkos::atomic_add(&sum.real(), term.real());
+      Kokkos::atomic_add(&sum.imag(), term.imag());
+    } else if constexpr (shares_sums) {
       Kokkos::atomic_add(&sum, term);
     } else {
       sum = term;
@@ -106,17 +111,17 @@ struct SymmetricProduct {
     return step.last_row >= first && step.last_row < end ? step.vectors(step.last_row, vector) : T(0);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION T multiply_columns(const Lanes<T>& lanes, Index worker, Index first, Index chunk_end,
+  KOKKOS_FORCEINLINE_FUNCTION R multiply_columns(const Lanes<T>& lanes, Index worker, Index first, Index chunk_end,
                                                  Index j) const {
-    const Index end = smaller(chunk_end, static_cast<Index>(step.heights[j + together - 1] + T(0.5)));
+    const Index end = smaller(chunk_end, static_cast<Index>(step.heights[j + together - 1] + R(0.5)));
     if (shares_sums && end <= first) return 0;
     // A short chunk stays in cache for a second loop, and one loop for both would take too many registers.
     if constexpr (Updates && shares_sums) {
-      for (Index pair = j; pair < j + together; pair += 2) {
-        const PendingPair<2> update(step, pair);
+      for (Index part = j; part < j + together; part += together / 2) {
+        const PendingPair<together / 2> update(step, part);
         lanes.for_packs(first, end, [&](Index i) {
-          P entries[2];
-          update.load(step, i, pair, entries);
+          P entries[together / 2];
+          update.load(step, i, part, entries);
         });
       }
     }
@@ -134,17 +139,17 @@ struct SymmetricProduct {
       P by_row = shares_sums ? P(0) : P::load(row_sums);
       TWILL_UNROLL
       for (int t = 0; t < together; ++t) {
-        by_column.of[t] += entries[t] * x_rows;
-        by_row += entries[t] * x[t];
+        by_column.of[t] = fma(conj(entries[t]), x_rows, by_column.of[t]);
+        by_row = fma(entries[t], x[t], by_row);
       }
       shares_sums ? deposit(*row_sums, by_row[0]) : by_row.store(row_sums);
     });
     T totals[together];
-    T quadratic = 0;
+    R quadratic = 0;
     TWILL_UNROLL
     for (int t = 0; t < together; ++t) {
       totals[t] = sums.of[t].sum();
-      quadratic += x[t] * totals[t];
+      quadratic += real_part(conjugate(x[t]) * totals[t]);
     }
     lanes.once([&] {
       TWILL_UNROLL
@@ -157,12 +162,12 @@ struct SymmetricProduct {
   KOKKOS_FORCEINLINE_FUNCTION void weigh_at_diagonal(P (&entries)[together], Index i, Index j) const {
     TWILL_UNROLL
     for (int t = 0; t < together; ++t) {
-      const P weight = P(step.heights[j + t]) - P::iota(i);
-      entries[t] = entries[t] * max(P(0), min(weight, P(1)));
+      const Pack<R> weight = step.heights[j + t] - Pack<R>::iota(i);
+      entries[t] = entries[t] * max(Pack<R>(0), min(weight, Pack<R>(1)));
     }
     if (step.last_column >= j && step.last_column < j + together && step.last_row >= i &&
         step.last_row < i + P::width) {
-      step.column_sums[ColumnSums::corner] = step.triangle(step.last_row, step.last_column);
+      step.column_sums[ColumnSums::corner] = real_part(step.triangle(step.last_row, step.last_column));
     }
   }
 
@@ -170,13 +175,13 @@ struct SymmetricProduct {
     const Index v = step.v_of(own);
     const auto dots = lanes.template sum_packs<2>(first, end, [&](Index i, Sums<T, 2>& sums) {
       const P x = P::load(&step.vectors(i, 0));
-      sums.of[0] += x * P::load(&step.vectors(i, v));
-      sums.of[1] += x * P::load(&step.vectors(i, v + 1));
+      sums.of[0] += x * conj(P::load(&step.vectors(i, v)));
+      sums.of[1] += x * conj(P::load(&step.vectors(i, v + 1)));
     });
     lanes.once([&] {
       for (int half = 0; half < 2; ++half) {
         deposit(step.sums_of(own)[half], dots.of[half].sum());
-        deposit(step.sums_of(own)[2 + half], last_entry(first, end, v + half));
+        deposit(step.sums_of(own)[2 + half], conjugate(last_entry(first, end, v + half)));
       }
     });
   }
@@ -184,7 +189,7 @@ struct SymmetricProduct {
   KOKKOS_INLINE_FUNCTION void measure_pivot(const Lanes<T>& lanes, Index first, Index end) const {
     const auto squares = lanes.template sum_packs<1>(first, end, [&](Index i, Sums<T, 1>& sums) {
       const P x = P::load(&step.vectors(i, 0));
-      sums.of[0] += x * x;
+      sums.of[0] += x * conj(x);
     });
     lanes.once([&] {
       deposit(step.column_sums[ColumnSums::squared_norm], squares.of[0].sum());

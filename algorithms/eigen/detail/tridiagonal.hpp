@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <twill/algorithms/data/detail/placement.hpp>
+#include <twill/comm/broadcast.hpp>
 #include <twill/core/detail/mirrored.hpp>
 #include <twill/core/detail/runs.hpp>
 
@@ -15,6 +16,18 @@ struct Tridiagonal {
   Mirrored<double> diagonal;
   /// Entry i joins rows i - 1 and i. Entries 0 and n are 0.
   Mirrored<double> off_diagonal;
+
+  /// Collective, once a reduction has written it on the device. Ranks may differ in the last bit, so all take the
+  /// first's.
+  void share(const Communicator& ranks) const {
+    for (const Mirrored<double>* entries : {&diagonal, &off_diagonal}) {
+      entries->download();
+      entries->host()[n] = 0;
+      if (entries == &off_diagonal) entries->host()[0] = 0;
+      begin_broadcast(ranks, buffer_at(entries->host(), n), 0, {BroadcastMethod::mpi}).finish();
+      entries->upload();
+    }
+  }
 
   /// A bound on the eigenvalues' sizes, and at least 1.
   double norm() const {

@@ -1,6 +1,6 @@
 #include <optional>
-#include <twill/algorithms/data/detail/transfer.hpp>
 #include <twill/algorithms/eigen/detail/bisection.hpp>
+#include <twill/algorithms/eigen/detail/deliver.hpp>
 #include <twill/algorithms/eigen/detail/divide_and_conquer.hpp>
 #include <twill/algorithms/eigen/detail/inverse_iteration.hpp>
 #include <twill/algorithms/eigen/detail/tridiagonal_solver.hpp>
@@ -8,29 +8,9 @@
 #include <twill/comm/detail/host_values.hpp>
 #include <twill/core/detail/lapack.hpp>
 #include <twill/core/detail/scalar.hpp>
-#include <twill/core/launch.hpp>
 
 namespace twill::detail::eigen {
 namespace {
-
-struct RoundToFloat {
-  LocalMatrix<float> to;
-  LocalMatrix<double> from;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index j) const { to(i, j) = static_cast<float>(from(i, j)); }
-};
-
-void deliver(const TridiagonalProblem& problem, const DistributedView<double>& from,
-             const DistributedView<double>& to) {
-  transfer<double>(problem.ranks, problem.workspace.device, {{from.read_only(), to}});
-}
-
-void deliver(const TridiagonalProblem& problem, const DistributedView<double>& from, const DistributedView<float>& to) {
-  const DistributedView<float> rounded = borrow<float>(problem.workspace.device, from.placement);
-  for_each_entry("twill::eigen::round", from.local.rows(), from.local.columns(),
-                 RoundToFloat{rounded.local.stored, from.local.stored});
-  transfer<float>(problem.ranks, problem.workspace.device, {{rounded.read_only(), to}});
-}
 
 /// Nothing if LAPACK gives up on any rank.
 std::optional<DistributedView<double>> mrrr_slices(const TridiagonalProblem& problem) {
@@ -77,7 +57,7 @@ TridiagonalSolver solve_tridiagonal(const TridiagonalProblem& problem, Tridiagon
 #define TWILL_INSTANTIATE(T)                                                                             \
   template TridiagonalSolver solve_tridiagonal<T>(const TridiagonalProblem&, TridiagonalSolver, double*, \
                                                   const DistributedView<T>*);
-TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
+TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE
 
 }  // namespace twill::detail::eigen
