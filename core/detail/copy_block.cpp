@@ -41,6 +41,18 @@ struct CopyRowRangeEntry {
   }
 };
 
+/// The same for rows that are picked from a list.
+template <class T>
+struct GatherRowsEntry {
+  Submatrix<T> to;
+  Submatrix<const T> from;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j) const {
+    write_at(address_of(to.view, to.rows.first + i, to.columns[j]),
+             read_at(address_of(from.view, from.rows.list[i], from.columns[j])));
+  }
+};
+
 /// Turns a tile in scratch memory, so that both the reads and the writes run down columns.
 template <class T>
 struct TransposeTiles {
@@ -106,6 +118,8 @@ void copy_block(const Submatrix<T>& to, const NotDeduced<Submatrix<const T>>& fr
                          Kernel{to, from, update});
   } else if (to.rows.is_range() && from.rows.is_range() && keep == T(0) && !update.conjugates) {
     for_each_entry("twill::core::copy_columns", rows, columns, CopyRowRangeEntry<T>{to, from});
+  } else if (to.rows.is_range() && keep == T(0) && !update.conjugates) {
+    for_each_entry("twill::core::gather_rows", rows, columns, GatherRowsEntry<T>{to, from});
   } else {
     for_each_entry("twill::core::copy_entries", rows, columns, CopyEntry<T>{to, from, update});
   }

@@ -10,11 +10,14 @@ namespace {
 constexpr Index largest_substitution = 64;
 constexpr Index largest_unblocked_factor = 32;
 
-/// An item is a pack of rows. It keeps a group of unknowns in registers, and takes the earlier ones' terms off them.
+/// An item is a few packs of rows. It keeps a group of unknowns in registers, and takes the earlier ones' terms off
+/// them.
 template <class T>
 struct SubstituteRows {
   using P = Pack<T>;
-  static constexpr int group = is_complex<T> ? 4 : 8;
+  static constexpr int packs = Machine::packs_in_flight == 1 ? 1 : Machine::registers / (is_complex<T> ? 11 : 5);
+  static constexpr int group = packs > 1 || is_complex<T> ? 4 : 8;
+  static constexpr Index item_rows = Index{packs} * P::width;
 
   /// Unknown k of a row is x[k·x_step], and its factor in equation l is m[l·m_down + k·m_across]. An upper triangle has
   /// negative steps.
@@ -28,10 +31,10 @@ struct SubstituteRows {
   bool conjugates;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
-    T* const row = x + item * P::width;
-    const Index count = rows - item * P::width;
+    T* const row = x + item * item_rows;
+    const Index count = rows - item * item_rows;
     int first = 0;
-    for (; first + group <= order; first += group) solve<group>(row, count, first);
+    for (; count >= item_rows && first + group <= order; first += group) solve<group>(row, item_rows, first);
     for (; first < order; ++first) solve<1>(row, count, first);
   }
 
@@ -41,20 +44,30 @@ struct SubstituteRows {
       const T entry = m[Index{first + t} * m_down + k * m_across];
       return conjugates ? conjugate(entry) : entry;
     };
-    P sums[Count];
+    const auto load = [&](int k, int pack) {
+      return P::load(row + k * x_step + pack * P::width, count - pack * P::width);
+    };
+    P sums[Count * packs];
     TWILL_UNROLL
-    for (int t = 0; t < Count; ++t) sums[t] = P::load(row + (first + t) * x_step, count);
+    for (int t = 0; t < Count * packs; ++t) sums[t] = load(first + t / packs, t % packs);
     for (int k = 0; k < first; ++k) {
-      const P known = -P::load(row + k * x_step, count);
+      P known[packs];
       TWILL_UNROLL
-      for (int t = 0; t < Count; ++t) sums[t] = fma(known, P(factor(t, k)), sums[t]);
+      for (int pack = 0; pack < packs; ++pack) known[pack] = load(k, pack);
+      TWILL_UNROLL
+      for (int t = 0; t < Count * packs; ++t) sums[t] = fma(-known[t % packs], factor(t / packs, k), sums[t]);
     }
     TWILL_UNROLL
     for (int k = 0; k < Count; ++k) {
-      const P known = sums[k] / P(factor(k, first + k));
-      known.store(row + (first + k) * x_step, count);
+      const T inverse = T(1) / factor(k, first + k);
       TWILL_UNROLL
-      for (int t = k + 1; t < Count; ++t) sums[t] = fma(-known, P(factor(t, first + k)), sums[t]);
+      for (int pack = 0; pack < packs; ++pack) {
+        const P known = sums[k * packs + pack] * inverse;
+        known.store(row + (first + k) * x_step + pack * P::width, count - pack * P::width);
+        TWILL_UNROLL
+        for (int t = k + 1; t < Count; ++t)
+          sums[t * packs + pack] = fma(-known, factor(t, first + k), sums[t * packs + pack]);
+      }
     }
   }
 };
@@ -110,7 +123,7 @@ void solve_rows(const LocalMatrix<T>& rows, const LocalMatrix<T>& m, bool m_is_l
     const Index x_step = leading_dimension(rows);
     const Index m_step = leading_dimension(m);
     return for_each_index(
-        "twill::core::substitute_rows", divide_up(row_count(rows), Pack<T>::width),
+        "twill::core::substitute_rows", divide_up(row_count(rows), SubstituteRows<T>::item_rows),
         SubstituteRows<T>{rows.data() + start * x_step, sign * x_step, m.data() + start * (m_step + 1), sign,
                           sign * m_step, row_count(rows), static_cast<int>(n), op.conjugate});
   }

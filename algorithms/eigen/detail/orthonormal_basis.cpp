@@ -51,10 +51,12 @@ struct DivideColumnsByRoots {
 template <class T>
 WorkMatrix<T> borrow_matrix(const Grid& grid, Index rows, Index columns, Workspace& pool) {
   const Index height = larger(1, BlockCyclic{rows, basis_layout.row_block, grid.rows()}.local_size(grid.row_index()));
-  // A block more than any rank has, so that a later matrix of this size in another layout can take the same memory.
-  const Index width = divide_up(columns, grid.columns()) + basis_layout.column_block;
+  // With a margin, so that the eigenvectors can later take the same memory, in another layout and with their padding.
+  constexpr Index margin = 3 * basis_layout.row_block;
   BorrowedMatrix<T> room;
-  on_every_rank(grid.communicator(), [&] { room = pool.take<T>(height, width); });
+  on_every_rank(grid.communicator(), [&] {
+    room = pool.take<T>(divide_up(rows, grid.rows()) + margin, divide_up(columns, grid.columns()) + margin);
+  });
   return {room.lease, Matrix<T>::wrap(grid, rows, columns, basis_layout, room.view.data(), height)};
 }
 

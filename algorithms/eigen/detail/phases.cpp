@@ -72,6 +72,12 @@ bool EighPhases<T>::load(const std::vector<DistributedView<const T>>& terms) {
     const CyclicTriangle<T>& triangle = triangle_.emplace(terms, grid_, workspace_.device);
     taus_ = workspace_.device.take<T>(n + 1);
     tridiagonal_.emplace(Tridiagonal{n, {workspace_, n + 1}, {workspace_, n + 1}});
+    if (report_.stages == ReductionStages::two) {
+      sweeps_ = {Band<T>{n, nullptr}.blocks(), grid_.communicator().rank(), grid_.communicator().size(), nullptr};
+      // Now, so that they do not take the larger block that a generalized problem's terms are about to leave.
+      if (expected_vectors_ > 0) sweeps_lease_ = workspace_.device.take<T>(sweeps_.size()).lease;
+      sweeps_.entries = static_cast<T*>(sweeps_lease_.get());
+    }
     largest = triangle.largest_entry();
     if (std::isinf(largest)) return;
     // The largest entry comes into [1, 2), so that no square overflows.
@@ -84,14 +90,8 @@ bool EighPhases<T>::load(const std::vector<DistributedView<const T>>& terms) {
 
 template <class T>
 void EighPhases<T>::reduce_in_two_stages() {
-  const Communicator& ranks = grid_.communicator();
   Workspace& pool = workspace_.device;
   const BorrowedBand<T> room(pool, triangle_->order());
-  sweeps_ = {room.band.blocks(), ranks.rank(), ranks.size(), nullptr};
-  if (expected_vectors_ > 0) {
-    sweeps_lease_ = pool.take<T>(sweeps_.size()).lease;
-    sweeps_.entries = static_cast<T*>(sweeps_lease_.get());
-  }
   reduce_to_band(*triangle_, room.band, taus_.view.data(), expected_vectors_ > 0, pool);
   chase_bulges(room.band, sweeps_, *tridiagonal_, pool);
 }

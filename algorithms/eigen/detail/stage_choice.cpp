@@ -4,7 +4,7 @@
 
 // The two reductions do equally many flops. One stage reads the triangle for every column, and sums over ranks as
 // often. Two stages repeat O(n²·b) work on every rank, and pass the vectors through one more set of reflectors. The
-// constants are fitted to the study's times.
+// constants are fitted to the study's times on CPUs.
 namespace twill::detail::eigen {
 
 ReductionStages resolve(const EighOptions& options, const Grid& grid, const ProblemSize& size) {
@@ -22,11 +22,14 @@ ReductionStages resolve(const EighOptions& options, const Grid& grid, const Prob
   const double per_column = sums * (message_seconds * std::log2(ranks) + here.wait_seconds);
   // The last columns of the reduction find the triangle in cache.
   const double cached = std::min(n, std::sqrt(2 * static_cast<double>(here.cache_bytes) * ranks / bytes));
-  const double reading = (std::pow(n, 3) - std::pow(cached, 3)) / 6 * bytes / ranks / here.memory_bytes_per_second;
-  const double one_stage = reading / 2 + n * per_column;
+  const double entries = (std::pow(n, 3) - std::pow(cached, 3)) / 6 / ranks;
+  const double reading = entries * (0.42 * bytes / here.memory_bytes_per_second - 4 * seconds_per_flop);
+  const double one_stage = std::max(0.0, reading) + n * per_column;
 
+  // A wide team's step of the chase takes about as long as a launch. Threads share only the tiles of a wavefront.
   const double chase = Machine::team_width > 1 ? 4 * n * here.launch_seconds : 0;
-  const double repeated = 30 * n * n * bandwidth * seconds_per_flop;
+  const double idle_factor = std::max(1.0, static_cast<double>(here.multiprocessors) * 16 * bandwidth / n);
+  const double repeated = (15 + 15 * idle_factor) * n * n * bandwidth * seconds_per_flop;
   const auto vectors = static_cast<double>(size.vectors);
   // A lane takes whole vectors, so few of them take as long as those that would fill the machine.
   const double own_vectors = vectors > 0 ? std::max(vectors / ranks, static_cast<double>(here.filling_lanes())) : 0;

@@ -2,6 +2,7 @@
 
 #include <twill/algorithms/eigen/detail/cyclic_triangle.hpp>
 #include <twill/algorithms/eigen/detail/reduction_step.hpp>
+#include <twill/core/detail/interleaved_pack.hpp>
 
 namespace twill::detail::eigen {
 
@@ -12,11 +13,12 @@ template <class T, bool Updates>
 struct SymmetricProduct {
   using P = Pack<T>;
   using R = Real<T>;
+  using Rows = InterleavedPack<T>;
   static constexpr bool is_memory_bound = true;
   static constexpr Index bundle = CyclicTriangle<T>::bundle;
   static constexpr int together =
       (Updates || shares_sums ? 4 : smaller(bundle, Machine::registers / Machine::packs_in_flight)) /
-      (is_complex<T> ? 2 : 1);
+      (is_complex<T> && (Updates || shares_sums || Machine::registers > 16) ? 2 : 1);
 
   ReductionStep<T> step;
   /// Alternate steps start with the columns that the last one left in cache.
@@ -32,7 +34,7 @@ struct SymmetricProduct {
   }
 
  private:
-  /// The conjugates of the pair's entries for Count columns from j on.
+  /// Minus the conjugates of the pair's entries for Count columns from j on.
   template <int Count, bool Applies = true>
   struct PendingPair {
     T v[Count] = {};
@@ -42,21 +44,22 @@ struct SymmetricProduct {
       TWILL_UNROLL
       for (int t = 0; t < Count; ++t) {
         if (!Applies) continue;
-        v[t] = conjugate(of.across[(j + t) * of.across_step + of.across_stride]);
-        w[t] = conjugate(of.across[(j + t) * of.across_step + 2 * of.across_stride]);
+        v[t] = -conjugate(of.across[(j + t) * of.across_step + of.across_stride]);
+        w[t] = -conjugate(of.across[(j + t) * of.across_step + 2 * of.across_stride]);
       }
     }
 
     /// A pack of rows of those columns, which it first updates if it `Applies`.
-    KOKKOS_FORCEINLINE_FUNCTION void load(const ReductionStep<T>& of, Index i, Index j, P (&entries)[Count]) const {
+    KOKKOS_FORCEINLINE_FUNCTION void load(const ReductionStep<T>& of, Index i, Index j, Rows (&entries)[Count]) const {
       TWILL_UNROLL
-      for (int t = 0; t < Count; ++t) entries[t] = P::load(&of.triangle(i, j + t));
+      for (int t = 0; t < Count; ++t) entries[t] = Rows::load(&of.triangle(i, j + t));
       if constexpr (Applies) {
-        const P v_rows = P::load(&of.vectors(i, 1));
-        const P w_rows = P::load(&of.vectors(i, 2));
+        const Rows v_rows = Rows::load(&of.vectors(i, 1));
+        const Rows w_rows = Rows::load(&of.vectors(i, 2));
         TWILL_UNROLL
         for (int t = 0; t < Count; ++t) {
-          entries[t] = fma(-w_rows, v[t], fma(-v_rows, w[t], entries[t]));
+          add_multiple(entries[t], w[t], v_rows);
+          add_multiple(entries[t], v[t], w_rows);
           entries[t].store(&of.triangle(i, j + t));
         }
       }
@@ -120,7 +123,7 @@ struct SymmetricProduct {
       for (Index part = j; part < j + together; part += together / 2) {
         const PendingPair<together / 2> update(step, part);
         lanes.for_packs(first, end, [&](Index i) {
-          P entries[together / 2];
+          Rows entries[together / 2];
           update.load(step, i, part, entries);
         });
       }
@@ -130,20 +133,33 @@ struct SymmetricProduct {
     T x[together];
     TWILL_UNROLL
     for (int t = 0; t < together; ++t) x[t] = step.across[(j + t) * step.across_step];
-    const auto sums = lanes.template sum_packs<together>(first, end, [&](Index i, Sums<T, together>& by_column) {
-      P entries[together];
+    const auto add_rows = [&](Index i, Sums<T, together>& by_column) TWILL_INLINED {
+      Rows entries[together];
       update.load(step, i, j, entries);
-      if (i + P::width > whole_rows) weigh_at_diagonal(entries, i, j);
-      const P x_rows = P::load(&step.vectors(i, 0));
+      if (i + Rows::width > whole_rows) weigh_at_diagonal(entries, i, j);
+      const Rows x_rows = Rows::load(&step.vectors(i, 0));
       T* const row_sums = &step.partial_products(i, worker);
-      P by_row = shares_sums ? P(0) : P::load(row_sums);
+      Rows by_row = shares_sums ? Rows{} : Rows::load(row_sums);
+      // The terms of x's imaginary parts are turned by i only once.
+      [[maybe_unused]] Rows to_turn{};
       TWILL_UNROLL
       for (int t = 0; t < together; ++t) {
-        by_column.of[t] = fma(conj(entries[t]), x_rows, by_column.of[t]);
-        by_row = fma(entries[t], x[t], by_row);
+        add_conjugate_products(by_column.of[t], entries[t], x_rows);
+        by_row.parts += entries[t].parts * real_part(x[t]);
+        if constexpr (is_complex<T>) to_turn.parts += entries[t].parts * imaginary_part(x[t]);
       }
-      shares_sums ? deposit(*row_sums, by_row[0]) : by_row.store(row_sums);
-    });
+      if constexpr (is_complex<T>) by_row.parts += to_turn.times_i().parts;
+      if constexpr (shares_sums) {
+        deposit(*row_sums, by_row.parts);
+      } else {
+        by_row.store(row_sums);
+      }
+    };
+    const auto sums =
+        lanes.template sum_packs<together>(first, end, [&](Index i, Sums<T, together>& by_column) TWILL_INLINED {
+          TWILL_UNROLL
+          for (int row = 0; row < P::width; row += Rows::width) add_rows(i + row, by_column);
+        });
     T totals[together];
     R quadratic = 0;
     TWILL_UNROLL
@@ -159,14 +175,11 @@ struct SymmetricProduct {
   }
 
   /// Entries below the diagonal are finite but mean nothing, so a weight of 0 removes them.
-  KOKKOS_FORCEINLINE_FUNCTION void weigh_at_diagonal(P (&entries)[together], Index i, Index j) const {
+  KOKKOS_FORCEINLINE_FUNCTION void weigh_at_diagonal(Rows (&entries)[together], Index i, Index j) const {
     TWILL_UNROLL
-    for (int t = 0; t < together; ++t) {
-      const Pack<R> weight = step.heights[j + t] - Pack<R>::iota(i);
-      entries[t] = entries[t] * max(Pack<R>(0), min(weight, Pack<R>(1)));
-    }
+    for (int t = 0; t < together; ++t) entries[t] = entries[t].cut_off_at(step.heights[j + t] - static_cast<R>(i));
     if (step.last_column >= j && step.last_column < j + together && step.last_row >= i &&
-        step.last_row < i + P::width) {
+        step.last_row < i + Rows::width) {
       step.column_sums[ColumnSums::corner] = real_part(step.triangle(step.last_row, step.last_column));
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <twill/algorithms/kronecker/detail/interleaved_pack.hpp>
 #include <twill/algorithms/kronecker/detail/sizes.hpp>
+#include <twill/core/detail/interleaved_pack.hpp>
 #include <twill/core/detail/machine_description.hpp>
 #include <twill/core/launch.hpp>
 

@@ -2,13 +2,13 @@
 
 #include <twill/core/detail/scalar.hpp>
 #include <twill/core/detail/unaligned.hpp>
-#include <twill/core/pack_tuning.hpp>
+#include <twill/core/pack_complex.hpp>
 
-namespace twill::detail::kronecker {
+namespace twill::detail {
 
-/// A real pack that holds real or complex entries as they lie in memory. A tile is only moved about and multiplied by
-/// scalars, so it need not pay for parting real and imaginary parts, as a complex Pack does. If a real pack is too
-/// narrow for an entry, this is the entry itself.
+/// A real pack that holds real or complex entries as they lie in memory. Code that mostly multiplies by
+/// scalars need not pay for parting real and imaginary parts, as a complex Pack does. If a real pack is too narrow for
+/// an entry, this is the entry itself.
 template <class T>
 class InterleavedPack {
   using Reals = Pack<Real<T>>;
@@ -49,6 +49,17 @@ class InterleavedPack {
     }
   }
 
+  /// Entry i times height − i, or by 0 or 1 where that lies beyond them.
+  KOKKOS_FORCEINLINE_FUNCTION InterleavedPack cut_off_at(Real<T> height) const {
+    const Reals weights = height - Reals::generate([](int element) { return element / parts_per_entry; });
+    const Reals within = max(Reals(0), min(weights, Reals(1)));
+    if constexpr (is_entry) {
+      return {parts * within[0]};
+    } else {
+      return {parts * within};
+    }
+  }
+
   /// The even (0) or odd (1) runs of Length entries of a and b, in turns.
   template <int Length, int Parity>
   KOKKOS_FORCEINLINE_FUNCTION static InterleavedPack runs_of(const InterleavedPack& a, const InterleavedPack& b) {
@@ -85,6 +96,17 @@ KOKKOS_FORCEINLINE_FUNCTION InterleavedPack<T> multiple(const T& factor, const I
   return product;
 }
 
+/// Adds to `sums` terms whose total is that of conj(a)·b.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void add_conjugate_products(Pack<T>& sums, const InterleavedPack<T>& a,
+                                                        const InterleavedPack<T>& b) {
+  if constexpr (is_complex<T> && Pack<T>::width > 1) {
+    sums = {sums.real() + a.parts * b.parts, sums.imag() - a.parts * b.times_i().parts};
+  } else {
+    sums = fma(conj(Pack<T>(a.parts)), Pack<T>(b.parts), sums);
+  }
+}
+
 /// Turns a square of entries, a pack per row, by turning blocks of 2×2 runs of ever greater length. AVX2 has single
 /// instructions for such shuffles, unlike for those that interleave whole packs.
 template <int Length = 1, class T, int Width>
@@ -101,4 +123,4 @@ KOKKOS_FORCEINLINE_FUNCTION void transpose([[maybe_unused]] InterleavedPack<T> (
   }
 }
 
-}  // namespace twill::detail::kronecker
+}  // namespace twill::detail
