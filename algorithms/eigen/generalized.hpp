@@ -51,7 +51,7 @@ class GeneralizedEighPlan {
   EighReport apply(const Matrix<const T>& a, const Eigenvalues<T>& values, const Matrix<T>& vectors);
   EighReport apply(const Matrix<const T>& a, const Eigenvalues<T>& values);
 
-  /// The backend's memory that this rank holds, with the factor, once apply has run.
+  /// The backend's memory that this rank holds, once apply has run. The multiplies' panels are the shared workspace's.
   std::size_t workspace_bytes() const;
 
  private:

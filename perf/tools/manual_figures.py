@@ -19,8 +19,11 @@ Row = dict[str, str]
 HEADLINES = {
     "multiply-square-1024": "Multiply, n = 1024",
     "multiply-square-4096": "Multiply, n = 4096",
+    "cholesky-4096": "Cholesky, n = 4096",
     "eig-random-256": "All eigenpairs, n = 256",
     "eig-random-4000": "All eigenpairs, n = 4000",
+    "eig-values-4000": "Eigenvalues alone, n = 4000",
+    "eig-generalized-2000": "Generalized eigenpairs, n = 2000",
     "kron-paper-20x36x32x18x24x16": "Kronecker, six factors of 16 to 36",
     "kron-large-400x400x400": "Kronecker, three factors of 400",
     "helmholtz-jacobi-250": "Jacobi, 250² points",
@@ -65,8 +68,8 @@ def read_cases(path: Path) -> dict[str, Case]:
     with path.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             cases.setdefault(row["problem"], Case(row["problem"], [])).rows.append(row)
-    if len({row["date"] for case in cases.values() for row in case.rows}) != 1:
-        raise ValueError(f"{path} must hold exactly one run")
+    if mixed := [name for name, case in cases.items() if len({row["date"] for row in case.rows}) > 1]:
+        raise ValueError(f"{path} must hold exactly one run of each case, and has more of {', '.join(mixed)}")
     if missing := [name for name in HEADLINES if name not in cases]:
         raise ValueError(f"{path} is no whole study: it lacks {', '.join(missing)}")
     return cases
@@ -77,11 +80,19 @@ def markdown(heads: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
 
 
 def machine_table(cases: dict[str, Case]) -> str:
-    row = next(iter(cases.values())).rows[0]
+    """A line for each run, which names its cases by their first word."""
+    runs: dict[str, list[Case]] = {}
+    for case in cases.values():
+        runs.setdefault(case.rows[0]["date"], []).append(case)
     ceilings = ("fma_peak_gflops", "local_gemm_gflops", "triad_gbytes_per_second")
-    heads = ("Processor", "Ranks × threads", "FMA peak, GFLOP/s", "Local gemm, GFLOP/s", "Triad, GB/s")
-    cells = (row["platform"], f"{row['ranks']} × {row['threads']}", *(f"{float(row[key]):.0f}" for key in ceilings))
-    return markdown(heads, [cells]) + f"\n{row['versions']}.\n"
+    heads = ("Cases", "Processor", "Ranks × threads", "FMA peak, GFLOP/s", "Local gemm, GFLOP/s", "Triad, GB/s", "Versions")
+    lines = []
+    for run in runs.values():
+        row = run[0].rows[0]
+        names = ", ".join(dict.fromkeys(case.name.split("-")[0] for case in run))
+        rates = (f"{float(row[key]):.0f}" for key in ceilings)
+        lines.append((names, row["platform"], f"{row['ranks']} × {row['threads']}", *rates, row["versions"]))
+    return markdown(heads, lines)
 
 
 def headline_table(cases: dict[str, Case]) -> str:

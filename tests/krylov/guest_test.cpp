@@ -101,6 +101,7 @@ TEST(FloatingPointTraps, StayQuietInTheEigensolvers) {
   for (const auto solver : {TridiagonalSolver::mrrr, TridiagonalSolver::divide, TridiagonalSolver::bisection}) {
     EighOptions options;
     options.tridiagonal = solver;
+    options.stages = solver == TridiagonalSolver::bisection ? ReductionStages::two : ReductionStages::one;
     // A device's runtime may compile its kernels in the first call.
     eigh(a, values, vectors, options);
     std::feclearexcept(FE_ALL_EXCEPT);

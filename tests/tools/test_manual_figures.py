@@ -43,7 +43,14 @@ class ManualFigures(unittest.TestCase):
         self.rows[0]["median_seconds"] = 1
         self.assertIn("README.md differs", self.figures("--check").stderr)
 
-    def test_only_one_whole_run_will_do(self):
+    def test_each_run_names_its_machine_and_cases(self):
+        (self.root / "docs/results.md").write_text("<!-- figures: machine -->\n<!-- end -->\n")
+        for later in self.rows[-2:]:
+            later.update(date="later", platform="B")
+        self.assertEqual(self.figures().returncode, 0)
+        self.assertRegex((self.root / "docs/results.md").read_text("utf-8"), r"\| multiply, .* \| A \|.*\n\| halo \| B \|")
+
+    def test_every_case_is_there_from_one_run(self):
         self.rows[1]["date"] = "later"
         self.assertIn("exactly one run", self.figures().stderr)
         self.rows = self.rows[2:]
