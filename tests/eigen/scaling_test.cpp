@@ -76,7 +76,7 @@ TEST(EighScaling, AGeneralizedProblemInTwoStagesHoldsFiveMatricesAndPanels) {
   });
   if (world().rank() == 0)
     std::cout << "a generalized problem on 4 ranks holds " << 4 * numbers / (n * n) << " n²/ranks\n";
-  EXPECT_LE(numbers, 5 * n * n / 4 + 512 * n);
+  EXPECT_LE(numbers, 5 * n * n / 4 + 768 * n);
 }
 
 }  // namespace

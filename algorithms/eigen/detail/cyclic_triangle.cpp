@@ -99,6 +99,21 @@ struct ScaleTriangle {
 }  // namespace
 
 template <class T>
+void sum_upper_triangles(const std::vector<DistributedView<const T>>& terms, const DistributedView<T>& sum,
+                         const Grid& grid, Workspace& pool) {
+  // Slabs of columns leave out most of the other triangle, and keep the messages short.
+  const Index slab = std::clamp<Index>(divide_up(sum.rows(), 8), 64, Machine::gemm_depth * grid.columns());
+  for (Index end = sum.rows(); end > 0; end -= slab) {
+    const Index first = std::max<Index>(0, end - slab);
+    for (const DistributedView<const T>& term : terms) {
+      transfer<T>(grid.communicator(), pool,
+                  {{term.window(0, first, end, end - first), sum.window(0, first, end, end - first),
+                    T(&term == terms.data() ? 0 : 1)}});
+    }
+  }
+}
+
+template <class T>
 CyclicTriangle<T>::CyclicTriangle(const std::vector<DistributedView<const T>>& terms, const Grid& on, Workspace& pool)
     : grid(on) {
   const Index n = terms[0].rows();
@@ -108,16 +123,7 @@ CyclicTriangle<T>::CyclicTriangle(const std::vector<DistributedView<const T>>& t
   padded = memory.view;
   matrix = {placement, {part(padded, 0, 0, placement.local_rows(), placement.local_columns()), {}, memory.lease}};
 
-  // Slabs of columns leave out most of the other triangle, and keep the messages short.
-  const Index slab = std::clamp<Index>(divide_up(n, 8), 64, Machine::gemm_depth * grid.columns());
-  for (Index end = n; end > 0; end -= slab) {
-    const Index first = std::max<Index>(0, end - slab);
-    for (const DistributedView<const T>& term : terms) {
-      transfer<T>(grid.communicator(), pool,
-                  {{term.window(0, first, end, end - first), matrix.window(0, first, end, end - first),
-                    T(&term == terms.data() ? 0 : 1)}});
-    }
-  }
+  sum_upper_triangles(terms, matrix, grid, pool);
   for_each_on_lanes<Real<T>>("twill::eigen::clear", column_count(padded),
                              ClearBelowDiagonal<Real<T>>{columns_of(*this)});
 }
@@ -148,7 +154,10 @@ void CyclicTriangle<T>::multiply_by_power_of_two(int exponent) const {
       ScaleTriangle<R>{columns_of(*this), std::ldexp(R(1), exponent / 2), std::ldexp(R(1), exponent - exponent / 2)});
 }
 
-#define TWILL_INSTANTIATE(T) template struct CyclicTriangle<T>;
+#define TWILL_INSTANTIATE(T)                                                                                    \
+  template void sum_upper_triangles<T>(const std::vector<DistributedView<const T>>&, const DistributedView<T>&, \
+                                       const Grid&, Workspace&);                                                \
+  template struct CyclicTriangle<T>;
 TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE
 

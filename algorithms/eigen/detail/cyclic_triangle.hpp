@@ -6,6 +6,11 @@
 
 namespace twill::detail::eigen {
 
+/// Collective. Leaves unspecified entries below the diagonal of `sum`.
+template <class T>
+void sum_upper_triangles(const std::vector<DistributedView<const T>>& terms, const DistributedView<T>& sum,
+                         const Grid& grid, Workspace& pool);
+
 /// The solver's copy of a matrix: its upper triangle, dealt entry by entry over the grid, so that the leading part that
 /// the reduction still works on is always spread evenly and starts at local index 0.
 template <class T>

@@ -66,7 +66,8 @@ void copy_as_lower(const Matrix<const T>& from, Triangle triangle, const Matrix<
                    Workspace& pool) {
   const Communicator& ranks = to.grid().communicator();
   abort_on_error(ranks, [&] {
-    transfer<T>(ranks, pool, {{as_upper(from, triangle, ranks).adjoint(), view_of(to, ranks)}});
+    sum_upper_triangles<T>({as_upper(from, triangle, ranks).adjoint().transposed()}, view_of(to, ranks).transposed(),
+                           to.grid(), pool);
     clear_outside(to.local(), mask_of(to, Triangle::lower));
     combine_triangle(to.local(), mask_of(to, Triangle::lower), 1, {}, diagonal);
   });
