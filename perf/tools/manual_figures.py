@@ -84,8 +84,12 @@ def machine_table(cases: dict[str, Case]) -> str:
     runs: dict[str, list[Case]] = {}
     for case in cases.values():
         runs.setdefault(case.rows[0]["date"], []).append(case)
-    ceilings = ("fma_peak_gflops", "local_gemm_gflops", "triad_gbytes_per_second")
-    heads = ("Cases", "Processor", "Ranks × threads", "FMA peak, GFLOP/s", "Local gemm, GFLOP/s", "Triad, GB/s", "Versions")
+    ceilings = {
+        "fma_peak_gflops": "FMA peak, GFLOP/s",
+        "local_gemm_gflops": "Local gemm, GFLOP/s",
+        "triad_gbytes_per_second": "Triad, GB/s",
+    }
+    heads = ("Cases", "Processor", "Ranks × threads", *ceilings.values(), "Versions")
     lines = []
     for run in runs.values():
         row = run[0].rows[0]

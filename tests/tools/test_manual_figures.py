@@ -48,7 +48,8 @@ class ManualFigures(unittest.TestCase):
         for later in self.rows[-2:]:
             later.update(date="later", platform="B")
         self.assertEqual(self.figures().returncode, 0)
-        self.assertRegex((self.root / "docs/results.md").read_text("utf-8"), r"\| multiply, .* \| A \|.*\n\| halo \| B \|")
+        page = (self.root / "docs/results.md").read_text("utf-8")
+        self.assertRegex(page, r"\| multiply, .* \| A \|.*\n\| halo \| B \|")
 
     def test_every_case_is_there_from_one_run(self):
         self.rows[1]["date"] = "later"
