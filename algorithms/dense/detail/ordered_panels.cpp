@@ -102,7 +102,7 @@ Oriented<const T> conjugate_for_columns(const GemmContext& context, const Orient
 template <class T>
 Oriented<T> replicate(const GemmContext& context, const DistributedView<const T>& block) {
   const Placement& at = block.placement;
-  const Oriented<T> result = borrow<T>(context.pool, block.rows(), block.columns());
+  Oriented<T> result = borrow<T>(context.pool, block.rows(), block.columns());
   const bool sums_down = at.rows.processes > 1;
   const bool sums_across = !has_one_owner(at.columns);
   // The other ranks add zeros, so the sum is exact.
