@@ -61,11 +61,11 @@ twill_add_tests(dense RANKS ${usual_ranks}
   SOURCES dense/gemm_cases_test.cpp dense/gemm_random_test.cpp dense/gemm_resources_test.cpp dense/matrix_test.cpp
           dense/redistribute_test.cpp)
 twill_add_tests(triangles RANKS ${eigen_ranks}
-  SOURCES dense/cholesky_test.cpp dense/hermitian_test.cpp dense/triangular_test.cpp)
+  SOURCES dense/cholesky_test.cpp dense/hermitian_test.cpp dense/triangular_test.cpp LIBRARIES ${TWILL_LAPACK})
 twill_add_tests(scaling RANKS 32 SOURCES dense/scaling_test.cpp)
 twill_add_tests(eigen RANKS ${eigen_ranks}
   SOURCES eigen/errors_test.cpp eigen/generalized_test.cpp eigen/hermitian_test.cpp eigen/options_test.cpp
-          eigen/resources_test.cpp eigen/spectra_test.cpp)
+          eigen/resources_test.cpp eigen/spectra_test.cpp LIBRARIES ${TWILL_LAPACK})
 twill_add_tests(eigen_scaling RANKS 16 SOURCES eigen/scaling_test.cpp)
 twill_add_tests(krylov RANKS ${usual_ranks} SOURCES krylov/divergence_test.cpp krylov/guest_test.cpp krylov/solvers_test.cpp krylov/vector_test.cpp)
 twill_add_tests(kronecker RANKS ${every_rank_count}
