@@ -20,7 +20,10 @@ Index factor_by_panels(const GemmContext& context, const DistributedView<T>& a) 
     Oriented<T> factor;
     if (PanelSolve<T>::takes_part(corner.placement)) {
       factor = replicate(context, corner.read_only());
-      clear_outside(factor.stored, whole_mask(span.size(), Triangle::lower));
+      const TriangleMask lower = whole_mask(span.size(), Triangle::lower);
+      clear_outside(factor.stored, lower);
+      // A gemm may multiply C by 1 + 0i, which would carry NaN from a diagonal's imaginary part to its real one.
+      if constexpr (is_complex<T>) combine_triangle(factor.stored, lower, 1, {}, OnDiagonal::real_part);
       factor_lower(factor.stored, span.first, failure.view.data());
       take_own_lower_triangle(corner, factor, true, context.pool);
     }
