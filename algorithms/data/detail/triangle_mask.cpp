@@ -1,4 +1,6 @@
+#include <cmath>
 #include <twill/algorithms/data/detail/triangle_mask.hpp>
+#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/scalar.hpp>
 #include <twill/core/lanes.hpp>
 
@@ -38,6 +40,12 @@ struct CombineInTriangle {
 };
 
 }  // namespace
+
+Index diagonal_strip(Index depth) {
+  const Machine here = machine();
+  const double entries = here.launch_seconds * here.gemm_flops_per_second / static_cast<double>(depth);
+  return lowered_for_tests(std::clamp<Index>(static_cast<Index>(std::sqrt(entries)) / 32 * 64, 64, 1024), 8);
+}
 
 template <class T>
 void combine_triangle(const LocalMatrix<T>& to, const TriangleMask& mask, Real<T> keep,

@@ -48,6 +48,10 @@ inline TriangleMask whole_mask(Index order, Triangle triangle) {
   return {{order}, {order}, 0, 0, triangle == Triangle::lower};
 }
 
+/// How many columns to take at a time along a diagonal, for a product of this inner size. Half of such a strip's square
+/// is wasted, so it is only as wide as repays a launch.
+Index diagonal_strip(Index depth);
+
 /// What becomes of the diagonal.
 enum class OnDiagonal { as_the_rest, real_part, half_real_part, untouched, one };
 

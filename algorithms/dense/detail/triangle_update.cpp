@@ -1,7 +1,5 @@
-#include <cmath>
 #include <twill/algorithms/data/detail/triangle_mask.hpp>
 #include <twill/algorithms/dense/detail/triangle_update.hpp>
-#include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/scalar.hpp>
 
 // The rows that lie within the triangle for all of some columns take one gemm. The rest cross the diagonal, and the two
@@ -47,12 +45,6 @@ struct TriangleUpdate {
 };
 
 }  // namespace
-
-Index diagonal_strip(Index depth) {
-  const Machine here = machine();
-  const double entries = here.launch_seconds * here.gemm_flops_per_second / static_cast<double>(depth);
-  return lowered_for_tests(std::clamp<Index>(static_cast<Index>(std::sqrt(entries)) / 32 * 64, 64, 1024), 8);
-}
 
 template <class T>
 void update_triangle(T alpha, const Oriented<const T>& a, const Oriented<const T>& b, const DistributedView<T>& c,

@@ -10,8 +10,4 @@ template <class T>
 void update_triangle(T alpha, const Oriented<const T>& a, const Oriented<const T>& b, const DistributedView<T>& c,
                      Triangle triangle, Workspace& pool, RequestQueue& pending);
 
-/// How many columns to take at a time along a diagonal, for a product of this inner size. Half of such a strip's square
-/// is wasted, so it is only as wide as repays a launch.
-Index diagonal_strip(Index depth);
-
 }  // namespace twill::detail::dense

@@ -1,4 +1,3 @@
-#include <twill/algorithms/dense/detail/triangle_update.hpp>
 #include <twill/algorithms/eigen/detail/band_products.hpp>
 #include <twill/core/detail/scalar.hpp>
 #include <twill/core/portable.hpp>
@@ -209,7 +208,7 @@ void update_and_multiply(const CyclicTriangle<T>& triangle, const RowsAndColumns
     const TriangleMask mask = mask_of(triangle.matrix, Triangle::upper);
     const Index columns = row_count(v.by_columns);
     // A strip takes four launches here, which cost a device more than the zeros in a wide one.
-    const Index strip = larger(update_strip(columns), Machine::team_width > 1 ? dense::diagonal_strip(bandwidth) : 0);
+    const Index strip = larger(update_strip(columns), Machine::team_width > 1 ? diagonal_strip(bandwidth) : 0);
     for (Index first = 0; first < columns; first += strip) {
       const Index width = smaller(strip, columns - first);
       const Index height = mask.through(first + width - 1);
