@@ -60,6 +60,7 @@ Contender scalapack_syevd(const EigenInput<T>& input, const SyevdSetting& settin
     const auto work_size = static_cast<int>(work.size());
     const auto iwork_size = static_cast<int>(iwork->size());
     if constexpr (is_complex<T>) {
+      static_cast<void>(has_overlap);  // The study has only real generalized problems.
       const auto rwork_size = static_cast<int>(rwork.size());
       routine_for<T>(pcheevd_, pzheevd_)("V", setting.triangle, &n, a.data(), &first, &first, layout, values.data(),
                                          z.data(), &first, &first, layout, work.data(), &work_size, rwork.data(),
