@@ -61,6 +61,7 @@ target_sources(twill PRIVATE
   eigen/detail/request.cpp
   eigen/detail/secular.cpp
   eigen/detail/stage_choice.cpp
+  eigen/detail/standard_form.cpp
   eigen/detail/sweep_back_transformation.cpp
   eigen/detail/tridiagonal_solver.cpp
   eigen/detail/vector_check.cpp

@@ -7,10 +7,12 @@ target_sources(twill PRIVATE
   detail/buffer.cpp
   detail/context.cpp
   detail/gpu_aware_mpi.cpp
+  detail/guest.cpp
   detail/halo_pieces.cpp
   detail/halo_plan.cpp
   detail/halo_views.cpp
   detail/host_values.cpp
+  detail/kokkos_start.cpp
   detail/neighbour_messages.cpp
   detail/node.cpp
   detail/operation.cpp

@@ -10,16 +10,8 @@
 namespace twill {
 namespace {
 
-bool mpi_is_running() {
-  int initialized = 0;
-  int finalized = 0;
-  MPI_Initialized(&initialized);
-  MPI_Finalized(&finalized);
-  return initialized != 0 && finalized == 0;
-}
-
 MPI_Comm duplicate(MPI_Comm communicator) {
-  if (!mpi_is_running())
+  if (!detail::mpi_is_running())
     throw Error("Communicator: MPI is not running; create a twill::Session or call MPI_Init first");
   if (communicator == MPI_COMM_NULL) throw Error("Communicator: the MPI communicator is MPI_COMM_NULL");
   int joins_two_groups = 0;
@@ -33,7 +25,7 @@ MPI_Comm duplicate(MPI_Comm communicator) {
 }
 
 void free_handle(MPI_Comm* handle) {
-  if (mpi_is_running()) MPI_Comm_free(handle);
+  if (detail::mpi_is_running()) MPI_Comm_free(handle);
   delete handle;
 }
 
@@ -75,6 +67,14 @@ MPI_Comm Communicator::handle() const {
 }
 
 namespace detail {
+
+bool mpi_is_running() {
+  int initialized = 0;
+  int finalized = 0;
+  MPI_Initialized(&initialized);
+  MPI_Finalized(&finalized);
+  return initialized != 0 && finalized == 0;
+}
 
 CommunicatorState::CommunicatorState(MPI_Comm owned, std::shared_ptr<Context> shared)
     : handle(new MPI_Comm(owned), free_handle), context(std::move(shared)) {}

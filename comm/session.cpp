@@ -1,19 +1,15 @@
 #include <mpi.h>
 
+#include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <exception>
 #include <string>
-#include <twill/comm/checks.hpp>
 #include <twill/comm/detail/context.hpp>
 #include <twill/comm/detail/gpu_aware_mpi.hpp>
-#include <twill/comm/detail/node.hpp>
+#include <twill/comm/detail/kokkos_start.hpp>
 #include <twill/comm/session.hpp>
-#include <twill/core/detail/backend.hpp>
-#include <twill/core/detail/kokkos_versions.hpp>
 #include <twill/core/detail/platform.hpp>
-#include <twill/core/detail/text.hpp>
 #include <twill/core/error.hpp>
 #include <vector>
 
@@ -40,43 +36,6 @@ std::vector<std::string> take_kokkos_arguments(int& argc, char** argv) {
   return taken;
 }
 
-/// Whether an argument holds `word`, or one of the environment variables is set.
-bool user_chose(const std::vector<std::string>& arguments, const char* word,
-                std::initializer_list<const char*> variables) {
-  return std::any_of(arguments.begin() + 1, arguments.end(),
-                     [&](const std::string& argument) { return argument.find(word) != std::string::npos; }) ||
-         std::any_of(variables.begin(), variables.end(), [](const char* name) { return std::getenv(name) != nullptr; });
-}
-
-void start_kokkos(std::vector<std::string> arguments, MPI_Comm communicator) {
-  const Communicator ranks(communicator);
-  const Communicator node = ranks.split_by_node();
-  const int threads = detail::fair_share_of_cores(node);
-  // Once OpenMP binds threads, this one's cores say nothing of the rank's.
-  if (!user_chose(arguments, "threads", {"OMP_NUM_THREADS", "KOKKOS_NUM_THREADS", "OMP_PROC_BIND", "OMP_PLACES"})) {
-    arguments.push_back(detail::text(detail::kokkos_threads_flag, '=', threads));
-  }
-  if constexpr (detail::on_gpu) {
-    const int devices = detail::vendor::device_count();
-    on_every_rank(ranks, [&] {
-      if (devices > 0) return;
-      throw SystemError(detail::text("this build of Twill needs a GPU, and none was found on ", detail::host_name()));
-    });
-    if (!user_chose(arguments, "device",
-                    {"KOKKOS_DEVICE_ID", "KOKKOS_NUM_DEVICES", "KOKKOS_MAP_DEVICE_ID_BY", "KOKKOS_VISIBLE_DEVICES"})) {
-      arguments.push_back(detail::text("--kokkos-device-id=", node.rank() % devices));
-    }
-  }
-  if (!user_chose(arguments, "warnings", {"KOKKOS_DISABLE_WARNINGS"}))
-    arguments.emplace_back("--kokkos-disable-warnings");
-
-  std::vector<char*> pointers(arguments.size() + 1, nullptr);
-  std::transform(arguments.begin(), arguments.end(), pointers.begin(),
-                 [](std::string& argument) { return argument.data(); });
-  int count = static_cast<int>(arguments.size());
-  Kokkos::initialize(count, pointers.data());
-}
-
 }  // namespace
 
 Session::Session(const SessionOptions& options) {
@@ -100,7 +59,8 @@ void Session::start(int& argc, char** argv, const SessionOptions& options) {
   }
   if (!Kokkos::is_initialized()) {
     openmp_threads_at_start_ = detail::openmp_thread_count();
-    start_kokkos(take_kokkos_arguments(argc, argv), options.communicator);
+    const std::vector<std::string> arguments = take_kokkos_arguments(argc, argv);
+    detail::start_kokkos(arguments, detail::share_of_node(Communicator(options.communicator)));
     started_kokkos_ = true;
   }
 }

@@ -5,6 +5,7 @@ target_sources(twill PRIVATE
   detail/device_gemm.cpp
   detail/free_memory.cpp
   detail/groups.cpp
+  detail/host_program.cpp
   detail/lapack.cpp
   detail/local_triangles.cpp
   detail/machine_description.cpp

@@ -13,6 +13,8 @@ namespace twill {
 
 namespace detail {
 
+struct MatrixAccess;
+
 template <class T, class Entry>
 struct FillEntry {
   LocalMatrix<T> local;
@@ -105,6 +107,7 @@ class Matrix {
  private:
   template <class>
   friend class Matrix;
+  friend struct detail::MatrixAccess;
   using Value = std::remove_const_t<T>;
 
   Matrix(const detail::MatrixShape& shape, const LocalMatrix<T>& storage)
@@ -112,6 +115,14 @@ class Matrix {
 
   detail::MatrixShape shape_;
   LocalMatrix<T> local_;
+};
+
+struct detail::MatrixAccess {
+  /// Local, and unchecked.
+  template <class T>
+  static Matrix<T> wrap(const MatrixShape& shape, const LocalMatrix<T>& local) {
+    return Matrix<T>(shape, local);
+  }
 };
 
 }  // namespace twill

@@ -24,4 +24,16 @@ template <class T>
 void her2k(Triangle triangle, detail::NotDeduced<T> alpha, const detail::NotDeduced<Operand<T>>& a,
            const detail::NotDeduced<Operand<T>>& b, Real<T> beta, const Matrix<T>& c, const PanelOptions& options = {});
 
+/// c ← alpha·a·b + beta·c, or alpha·b·a + beta·c, for a = aᵀ. It differs from hemm only for complex numbers, which are
+/// not conjugated, and whose diagonal is read whole.
+template <class T>
+void symm(Side side, Triangle triangle, detail::NotDeduced<T> alpha, const detail::NotDeduced<Matrix<const T>>& a,
+          const detail::NotDeduced<Operand<T>>& b, detail::NotDeduced<T> beta, const Matrix<T>& c,
+          const PanelOptions& options = {});
+
+/// c ← alpha·a·aᵀ + beta·c, for c = cᵀ, in the same way.
+template <class T>
+void syrk(Triangle triangle, detail::NotDeduced<T> alpha, const detail::NotDeduced<Operand<T>>& a,
+          detail::NotDeduced<T> beta, const Matrix<T>& c, const PanelOptions& options = {});
+
 }  // namespace twill

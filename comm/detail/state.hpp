@@ -7,6 +7,9 @@
 
 namespace twill::detail {
 
+/// Between MPI_Init and MPI_Finalize.
+bool mpi_is_running();
+
 struct CommunicatorState {
   /// Takes ownership of `owned`.
   CommunicatorState(MPI_Comm owned, std::shared_ptr<Context> shared);

@@ -40,6 +40,15 @@ inline int device_count() {
   return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 
+inline int current_device() {
+  int device = 0;
+  return cudaGetDevice(&device) == cudaSuccess ? device : 0;
+}
+
+inline void select_device(int device) {
+  cudaSetDevice(device);
+}
+
 inline Device describe(const ExecutionSpace& space) {
   const cudaDeviceProp& properties = space.cuda_device_prop();
   std::array<char, 32> address{};

@@ -39,6 +39,15 @@ inline int device_count() {
   return hipGetDeviceCount(&count) == hipSuccess ? count : 0;
 }
 
+inline int current_device() {
+  int device = 0;
+  return hipGetDevice(&device) == hipSuccess ? device : 0;
+}
+
+inline void select_device(int device) {
+  static_cast<void>(hipSetDevice(device));
+}
+
 inline Device describe(const ExecutionSpace& space) {
   const hipDeviceProp_t& properties = ExecutionSpace::hip_device_prop();
   std::array<char, 32> address{};

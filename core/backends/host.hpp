@@ -35,10 +35,16 @@ inline constexpr bool has_blas = true;
 inline constexpr bool has_blas = false;
 #endif
 
-/// The devices that this process can see. Alone among these functions, it works before Kokkos starts.
+/// The devices that this process can see. It and the next two work before Kokkos starts.
 inline int device_count() {
   return 0;
 }
+
+/// The device that this thread's own calls go to, which a guest leaves as it was.
+inline int current_device() {
+  return 0;
+}
+inline void select_device(int /*device*/) {}
 
 inline Device describe(const ExecutionSpace& /*space*/) {
   return {};

@@ -29,6 +29,12 @@ inline int device_count() {
   return static_cast<int>(Kokkos::Impl::get_sycl_devices().size());
 }
 
+/// SYCL has no current device.
+inline int current_device() {
+  return 0;
+}
+inline void select_device(int /*device*/) {}
+
 /// A template, so that only the file that calls it compiles its kernel.
 template <class Space>
 Device describe(const Space& space) {

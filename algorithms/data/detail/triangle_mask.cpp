@@ -13,7 +13,7 @@ struct CombineInTriangle {
   LocalMatrix<T> to;
   LocalMatrix<const T> from;
   TriangleMask mask;
-  Real<T> keep;
+  T keep;
   OnDiagonal diagonal;
 
   KOKKOS_INLINE_FUNCTION void operator()(const Lanes<Real<T>>& lanes, Index j) const {
@@ -22,9 +22,11 @@ struct CombineInTriangle {
     const Index through = larger(0, smaller(mask.through(j), height));
     T* const column = address_of(to, 0, j);
     const T* const terms = from.extent(0) > 0 ? address_of(from, 0, j) : nullptr;
-    const auto combined = [&](Index i) {
+    const auto combined = [&](Index i) -> T {
       const T term = terms != nullptr ? read_at(terms + i) : T(0);
-      return keep == 0 ? term : term + keep * read_at(column + i);
+      if (keep == T(0)) return term;
+      // A complex factor would carry NaN from one part to the other.
+      return term + (imaginary_part(keep) == 0 ? real_part(keep) * read_at(column + i) : keep * read_at(column + i));
     };
     const Index first = mask.is_lower ? through : 0;
     lanes.for_each(mask.is_lower ? height - through : above,
@@ -48,15 +50,15 @@ Index diagonal_strip(Index depth) {
 }
 
 template <class T>
-void combine_triangle(const LocalMatrix<T>& to, const TriangleMask& mask, Real<T> keep,
+void combine_triangle(const LocalMatrix<T>& to, const TriangleMask& mask, NotDeduced<T> keep,
                       const NotDeduced<LocalMatrix<const T>>& from, OnDiagonal diagonal) {
   if (to.size() == 0) return;
   for_each_on_lanes<Real<T>>("twill::data::combine_triangle", column_count(to),
                              CombineInTriangle<T>{to, from, mask, keep, diagonal});
 }
 
-#define TWILL_INSTANTIATE(T)                                                                                          \
-  template void combine_triangle<T>(const LocalMatrix<T>&, const TriangleMask&, Real<T>, const LocalMatrix<const T>&, \
+#define TWILL_INSTANTIATE(T)                                                                                    \
+  template void combine_triangle<T>(const LocalMatrix<T>&, const TriangleMask&, T, const LocalMatrix<const T>&, \
                                     OnDiagonal);
 TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE

@@ -57,7 +57,7 @@ enum class OnDiagonal { as_the_rest, real_part, half_real_part, untouched, one }
 
 /// to ← keep·to + from within the triangle, where an empty `from` counts as 0. With keep = 0, `to` is not read.
 template <class T>
-void combine_triangle(const LocalMatrix<T>& to, const TriangleMask& mask, Real<T> keep,
+void combine_triangle(const LocalMatrix<T>& to, const TriangleMask& mask, NotDeduced<T> keep,
                       const NotDeduced<LocalMatrix<const T>>& from = {}, OnDiagonal diagonal = OnDiagonal::as_the_rest);
 
 /// Makes a triangular matrix of it, with a diagonal of ones if it `is_unit`.

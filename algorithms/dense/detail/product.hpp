@@ -2,7 +2,7 @@
 
 #include <optional>
 #include <twill/algorithms/data/detail/distributed_view.hpp>
-#include <twill/algorithms/data/triangle.hpp>
+#include <twill/algorithms/data/detail/triangle_mask.hpp>
 #include <twill/comm/broadcast.hpp>
 #include <twill/comm/detail/request_queue.hpp>
 #include <twill/comm/request.hpp>
@@ -19,8 +19,9 @@ struct Product {
   DistributedView<const T> b;
   T beta;
   DistributedView<T> c;
-  /// Confines it to a triangle of a Hermitian c. Only `summa` takes one, and with beta = 1.
+  /// Confines it to a triangle of c. Only `summa` takes one, and with beta = 1.
   std::optional<Triangle> triangle = std::nullopt;
+  OnDiagonal diagonal = OnDiagonal::real_part;
 
   Index inner() const { return a.columns(); }
 
@@ -29,8 +30,13 @@ struct Product {
 
   /// The terms from the inner indices [first, first + count). Only the slice from 0 applies beta.
   Product slice(Index first, Index count) const {
-    return {alpha,   a.column_window(first, count), b.window(first, 0, count, b.columns()), first == 0 ? beta : T(1), c,
-            triangle};
+    return {alpha,
+            a.column_window(first, count),
+            b.window(first, 0, count, b.columns()),
+            first == 0 ? beta : T(1),
+            c,
+            triangle,
+            diagonal};
   }
 };
 

@@ -84,7 +84,7 @@ void aligned_summa(const GemmContext& context, const Product<T>& product) {
     current.arriving.finish();
     if (product.triangle) {
       update_triangle(product.alpha, current.a, current.b_transposed.transposed(), product.c, *product.triangle,
-                      context.pool, next.arriving);
+                      context.pool, next.arriving, product.diagonal);
     } else {
       multiply_local(product.alpha, current.a, current.b_transposed.transposed(), step == 0 ? product.beta : T(1),
                      product.c.local, next.arriving);

@@ -14,6 +14,7 @@ struct TriangleUpdate {
   Oriented<const T> b;
   Oriented<T> c;
   TriangleMask mask;
+  OnDiagonal diagonal;
   Index strip;
   Workspace& pool;
   RequestQueue& pending;
@@ -35,7 +36,7 @@ struct TriangleUpdate {
     const Oriented<T> terms = borrow<T>(pool, crossing_bottom - crossing_top, width);
     multiply(crossing_top, first, 0, terms);
     combine_triangle(part(c.stored, crossing_top, first, terms.rows(), width), mask.from(crossing_top, first), 1,
-                     terms.stored, OnDiagonal::real_part);
+                     terms.stored, diagonal);
   }
 
   void multiply(Index row, Index column, Real<T> beta, const Oriented<T>& to) const {
@@ -48,18 +49,19 @@ struct TriangleUpdate {
 
 template <class T>
 void update_triangle(T alpha, const Oriented<const T>& a, const Oriented<const T>& b, const DistributedView<T>& c,
-                     Triangle triangle, Workspace& pool, RequestQueue& pending) {
+                     Triangle triangle, Workspace& pool, RequestQueue& pending, OnDiagonal diagonal) {
   if (c.local.op.transpose) {
-    return update_triangle(alpha, b.transposed(), a.transposed(), c.transposed(), opposite(triangle), pool, pending);
+    return update_triangle(alpha, b.transposed(), a.transposed(), c.transposed(), opposite(triangle), pool, pending,
+                           diagonal);
   }
   if (c.local.stored.size() == 0) return;
-  TriangleUpdate<T>{alpha, a, b, c.local, mask_of(c, triangle), diagonal_strip(a.columns()), pool, pending}.cover(
-      0, c.local.rows(), 0, c.local.columns());
+  TriangleUpdate<T>{alpha, a, b, c.local, mask_of(c, triangle), diagonal, diagonal_strip(a.columns()), pool, pending}
+      .cover(0, c.local.rows(), 0, c.local.columns());
 }
 
 #define TWILL_INSTANTIATE(T)                                                                                         \
   template void update_triangle<T>(T, const Oriented<const T>&, const Oriented<const T>&, const DistributedView<T>&, \
-                                   Triangle, Workspace&, RequestQueue&);
+                                   Triangle, Workspace&, RequestQueue&, OnDiagonal);
 TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE
 

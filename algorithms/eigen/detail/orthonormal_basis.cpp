@@ -13,9 +13,6 @@
 namespace twill::detail::eigen {
 namespace {
 
-/// Small blocks spread a triangle evenly.
-constexpr MatrixLayout basis_layout{32, 32};
-
 /// Beyond it, fewer than two digits of some pairs would be right.
 template <class T>
 constexpr double largest_condition = 0.01 / std::numeric_limits<Real<T>>::epsilon();
@@ -47,31 +44,6 @@ struct DivideColumnsByRoots {
     local(i, j) /= std::sqrt(values[columns.to_global(j, column_index)]);
   }
 };
-
-template <class T>
-WorkMatrix<T> borrow_matrix(const Grid& grid, Index rows, Index columns, Workspace& pool) {
-  const Index height = larger(1, BlockCyclic{rows, basis_layout.row_block, grid.rows()}.local_size(grid.row_index()));
-  // With a margin, so that the eigenvectors can later take the same memory, in another layout and with their padding.
-  constexpr Index margin = 3 * basis_layout.row_block;
-  BorrowedMatrix<T> room;
-  on_every_rank(grid.communicator(), [&] {
-    room = pool.take<T>(divide_up(rows, grid.rows()) + margin, divide_up(columns, grid.columns()) + margin);
-  });
-  return {room.lease, Matrix<T>::wrap(grid, rows, columns, basis_layout, room.view.data(), height)};
-}
-
-/// to ← the lower triangle of a Hermitian matrix, with zeros above it.
-template <class T>
-void copy_as_lower(const Matrix<const T>& from, Triangle triangle, const Matrix<T>& to, OnDiagonal diagonal,
-                   Workspace& pool) {
-  const Communicator& ranks = to.grid().communicator();
-  abort_on_error(ranks, [&] {
-    sum_upper_triangles<T>({as_upper(from, triangle, ranks).adjoint().transposed()}, view_of(to, ranks).transposed(),
-                           to.grid(), pool);
-    clear_outside(to.local(), mask_of(to, Triangle::lower));
-    combine_triangle(to.local(), mask_of(to, Triangle::lower), 1, {}, diagonal);
-  });
-}
 
 /// Replaces the lower triangle of S by L⁻¹. Returns bounds on S's eigenvalues, or nothing if it is not positive
 /// definite.
@@ -115,7 +87,7 @@ Index directions_to_drop(const char* call, const Eigenvalues<T>& spectrum, doubl
 
 template <class T>
 OrthonormalBasis<T>::OrthonormalBasis(const char* call, const Matrix<const T>& s, const EighOptions& options)
-    : stored_(s.grid(), s.rows(), s.rows(), basis_layout) {
+    : stored_(s.grid(), s.rows(), s.rows(), work_layout) {
   if (order() == 0) return;
   Workspace pool("twill::workspace");
   copy_as_lower(s, options.triangle, stored_, OnDiagonal::real_part, pool);
@@ -147,10 +119,7 @@ WorkMatrix<T> OrthonormalBasis<T>::half_of_standard_form(const Matrix<const T>& 
   WorkMatrix<T> w = borrow_matrix<T>(grid(), dimension(), dimension(), pool);
   if (is_triangular_) {
     copy_as_lower(a, triangle, w.matrix, OnDiagonal::half_real_part, pool);
-    TriangularOptions on_triangle;
-    on_triangle.b_triangle = Triangle::lower;
-    trmm<T>(Side::left, Triangle::lower, 1, stored_, w.matrix, on_triangle);
-    trmm<T>(Side::right, Triangle::lower, 1, adjoint(stored_), w.matrix, on_triangle);
+    multiply_from_both_sides<T>(stored_, false, w.matrix);
   } else {
     const WorkMatrix<T> image = borrow_matrix<T>(grid(), order(), dimension(), pool);
     hemm<T>(Side::left, triangle, 1, a, stored_, 0, image.matrix);

@@ -1,19 +1,11 @@
 #pragma once
 
-#include <twill/algorithms/data/detail/distributed_view.hpp>
+#include <twill/algorithms/eigen/detail/standard_form.hpp>
 #include <twill/algorithms/eigen/eigh.hpp>
 
 // For any X with Xᴴ·S·X = I, the pairs of A·z = λ·S·z are those of Xᴴ·A·X, with z = X·y. Usually X = L⁻ᴴ for S = L·Lᴴ.
-// Then with A = T + Tᴴ for a lower triangular T, the standard problem is W + Wᴴ for W = L⁻¹·T·L⁻ᴴ, which two triangular
-// multiplies give in n³ flops. If directions are to be left out, X = U·D^(−1/2) from the pairs (D, U) of S that remain.
+// If directions are to be left out, X = U·D^(−1/2) from the pairs (D, U) of S that remain.
 namespace twill::detail::eigen {
-
-/// A matrix on borrowed memory.
-template <class T>
-struct WorkMatrix {
-  Lease lease;
-  Matrix<T> matrix;
-};
 
 /// X. All of its calls are collective.
 template <class T>

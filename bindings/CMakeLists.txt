@@ -1,0 +1,24 @@
+add_library(twill_staging OBJECT detail/staging.cpp)
+twill_compile_options(twill_staging)
+target_link_libraries(twill_staging PRIVATE twill::twill)
+set_target_properties(twill_staging PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+# twill_add_guest_library(name source...): a shared library for programs that are not C++. It shows only what the
+# folder's exports.map lists, so a static Twill and Kokkos in it never meet the program's own.
+function(twill_add_guest_library name)
+  set(target twill_${name})
+  add_library(${target} SHARED ${ARGN} $<TARGET_OBJECTS:twill_staging>)
+  add_library(twill::${name} ALIAS ${target})
+  twill_compile_options(${target})
+  target_link_libraries(${target} PRIVATE twill::twill)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(${target} PROPERTIES
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH_USE_LINK_PATH ON)
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+  install(TARGETS ${target})
+endfunction()
+
+if(TWILL_WITH_SCALAPACK AND ScaLAPACK_FOUND)
+  add_subdirectory(scalapack)
+endif()
