@@ -50,3 +50,10 @@ function(twill_host_only target)
   endif()
   target_include_directories(${target} PRIVATE ${TWILL_INCLUDE_DIR} ${PROJECT_BINARY_DIR}/generated)
 endfunction()
+
+# twill_fortran_options(target): the compiler is Fortran's linter.
+function(twill_fortran_options target)
+  if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${target} PRIVATE -std=f2018 -Wall -Wextra $<$<BOOL:${TWILL_WARNINGS_AS_ERRORS}>:-Werror>)
+  endif()
+endfunction()

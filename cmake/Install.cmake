@@ -13,9 +13,11 @@ install(DIRECTORY machines DESTINATION ${CMAKE_INSTALL_DATADIR}/twill)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 configure_package_config_file(cmake/twill-config.cmake.in twill-config.cmake INSTALL_DESTINATION ${package_dir})
+configure_package_config_file(cmake/twill-bindings.cmake.in twill-bindings.cmake INSTALL_DESTINATION ${package_dir}
+  PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR NO_CHECK_REQUIRED_COMPONENTS_MACRO)
 write_basic_package_version_file(twill-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/twill-config.cmake ${PROJECT_BINARY_DIR}/twill-config-version.cmake
-        DESTINATION ${package_dir})
+        ${PROJECT_BINARY_DIR}/twill-bindings.cmake DESTINATION ${package_dir})
 
 set_target_properties(twill PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 if(TARGET twill_program)

@@ -28,7 +28,7 @@ install_packages() {
 }
 
 install_build_packages() {
-  local packages=(g++ cmake ninja-build ccache libcli11-dev nlohmann-json3-dev libboost-dev libgtest-dev libgmock-dev
+  local packages=(g++ gfortran pkgconf cmake ninja-build ccache libcli11-dev nlohmann-json3-dev libboost-dev libgtest-dev libgmock-dev
     libhmat-oss-dev)
   # Debian's ScaLAPACK works only with Debian's Open MPI, so a user's own MPI gets neither.
   if ! command -v mpicxx >/dev/null || [[ $(realpath "$(command -v mpicxx)") == /usr/bin/opal_wrapper ]]; then

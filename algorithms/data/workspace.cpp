@@ -25,19 +25,19 @@ detail::WorkspacePair detail::shared_workspaces(const Communicator& communicator
   return {both.device, both.host};
 }
 
-void detail::set_idle_workspace(const Communicator& communicator, std::size_t bytes) {
-  workspaces_of(communicator).idle_bytes = bytes;
+void detail::stop_trimming_workspaces(const Communicator& communicator) {
+  workspaces_of(communicator).idle_bytes = SIZE_MAX;
 }
 
-std::size_t detail::shrink_all_workspaces(const Communicator& communicator, std::size_t bytes) {
+std::size_t detail::limit_workspaces(const Communicator& communicator, std::size_t bytes) {
   SharedWorkspaces& both = workspaces_of(communicator);
   Context& context = CommunicatorAccess::context(communicator);
+  const auto pools = {&both.device, &both.host, &context.host_staging, &context.device_staging};
   std::size_t held = 0;
-  for (Workspace* pool : {&both.host, &context.host_staging, &context.device_staging, &both.device}) {
-    pool->shrink_to(bytes - std::min(held, bytes));
-    held += pool->held_bytes();
-  }
-  return held;
+  for (const Workspace* pool : pools) held += pool->held_bytes();
+  if (held <= bytes) return held;
+  for (Workspace* pool : pools) pool->shrink_to(0);
+  return 0;
 }
 
 Workspace& shared_workspace(const Communicator& communicator) {

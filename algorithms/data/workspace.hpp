@@ -19,12 +19,12 @@ struct WorkspacePair;
 /// The same, with pinned host memory beside it.
 WorkspacePair shared_workspaces(const Communicator& communicator);
 
-/// Local. Sets how much each of the two keeps between calls, in the place of 32 MiB.
-void set_idle_workspace(const Communicator& communicator, std::size_t bytes);
+/// Local. Calls no longer trim the two, and the caller uses `limit_workspaces` instead.
+void stop_trimming_workspaces(const Communicator& communicator);
 
-/// Local. Frees memory until the two and the buffers for messages hold at most so much together, and returns what they
-/// hold then.
-std::size_t shrink_all_workspaces(const Communicator& communicator, std::size_t bytes);
+/// Local. Empties the two and the buffers for messages if they hold more than this together, and returns what they hold
+/// then. Freeing only a part could keep the blocks of calls long past, and drop those of the next.
+std::size_t limit_workspaces(const Communicator& communicator, std::size_t bytes);
 
 }  // namespace detail
 }  // namespace twill

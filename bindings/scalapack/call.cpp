@@ -86,7 +86,6 @@ bool Call::agree(double bytes) {
     return false;
   }
   try {
-    agree_on_machine(ranks);
     if (bytes / ranks.size() > unchecked_bytes) require_memory(ranks, routine_.name, bytes / ranks.size());
   } catch (const Error& error) {
     note_why_twill_cannot_run(error.what());

@@ -38,7 +38,7 @@ KeptGrid new_grid(int context) {
   Cblacs_get(context, ask_for_communicator, &handle);
   const GridPlace place(context);
   const Communicator ranks = Communicator(Cblacs2sys_handle(handle)).split(0, place.row * place.columns + place.column);
-  set_idle_workspace(ranks, settings().kept_bytes);
+  stop_trimming_workspaces(ranks);
   return {context, handle, Grid(ranks, place.rows, place.columns)};
 }
 
@@ -69,8 +69,7 @@ Grid grid_of(int context) {
 
 void limit_kept_memory() {
   std::size_t room = settings().kept_bytes;
-  for (const KeptGrid& kept : kept_grids())
-    room -= std::min(room, shrink_all_workspaces(kept.grid.communicator(), room));
+  for (const KeptGrid& kept : kept_grids()) room -= limit_workspaces(kept.grid.communicator(), room);
 }
 
 extern "C" void Cblacs_gridexit(int context) {

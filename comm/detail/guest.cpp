@@ -59,6 +59,8 @@ void start_here(const NodeShare& share) {
   }
   const HostSettings settings(share.threads);
   if (starts_kokkos) start_kokkos({"twill"}, share);
+  // A huge page's first use can stall for longer than a guest's few calls of middling size would gain.
+  if (starts_kokkos) limits().least_huge_bytes = std::size_t{16} << 20U;
   state.phase = GuestState::Phase::running;
   state.threads = on_gpu ? share.threads : host_thread_count();
   state.thread = std::this_thread::get_id();
@@ -84,11 +86,12 @@ void require_usable_thread() {
 
 void start_as_guest(const Communicator& ranks) {
   on_every_rank(ranks, require_usable_thread);
-  if (all_reduce_value(ranks, guest_is_running() ? 1 : 0, Reduction::min) == 1) return;
+  if (all_reduce_value(ranks, guest_is_running() ? 1 : 0, Reduction::min) == 1) return agree_on_machine(ranks);
   const NodeShare share = share_for_guest(ranks);
   on_every_rank(ranks, [&] {
     if (!guest_is_running()) start_here(share);
   });
+  agree_on_machine(ranks);
 }
 
 void choose_guest_device(int device) {

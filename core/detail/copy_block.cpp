@@ -1,3 +1,4 @@
+#include <cstring>
 #include <twill/core/detail/copy_block.hpp>
 #include <twill/core/detail/scalar.hpp>
 #include <twill/core/detail/unaligned.hpp>
@@ -29,7 +30,7 @@ struct CopyEntry {
   }
 };
 
-/// The common case, without the choices that would keep its loop from vectorizing.
+/// The common case, without the choices.
 template <class T>
 struct CopyRowRangeEntry {
   Submatrix<T> to;
@@ -38,6 +39,22 @@ struct CopyRowRangeEntry {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j) const {
     write_at(address_of(to.view, to.rows.first + i, to.columns[j]),
              read_at(address_of(from.view, from.rows.first + i, from.columns[j])));
+  }
+};
+
+/// The same for a single lane, whose compiler would not vectorize that. An item is a run of a column.
+template <class T>
+struct CopyRun {
+  Submatrix<T> to;
+  Submatrix<const T> from;
+  Index runs;
+
+  void operator()(Index item) const {
+    const Index j = item / runs;
+    const Index first = item % runs * Machine::run_length;
+    std::memmove(static_cast<void*>(address_of(to.view, to.rows.first + first, to.columns[j])),
+                 address_of(from.view, from.rows.first + first, from.columns[j]),
+                 smaller(Machine::run_length, to.rows.count - first) * sizeof(T));
   }
 };
 
@@ -71,23 +88,36 @@ struct TransposeTiles {
     const Index height = smaller(edge, to.rows.count - first_row);
     const Index width = smaller(edge, to.columns.count - first_column);
     // Kokkos 3 aligns scratch Views to 8 bytes, and a complex double needs 16.
-    const Kokkos::View<T**, Kokkos::LayoutLeft, ExecutionSpace::scratch_memory_space, Kokkos::MemoryUnmanaged> tile(
-        static_cast<T*>(
-            team.team_scratch(int{scratch_level}).get_shmem_aligned((edge + 1) * edge * sizeof(T), alignof(T))),
-        edge + 1, edge + 0);
+    T* const tile = static_cast<T*>(
+        team.team_scratch(int{scratch_level}).get_shmem_aligned((edge + 1) * edge * sizeof(T), alignof(T)));
 
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, height), [&](Index i) {
-      const Index column = from.columns[first_row + i];
-      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, width), [&](Index j) {
-        tile(j, i) = read_at(address_of(from.view, from.rows[first_column + j], column));
-      });
+      const T* const column = address_of(from.view, 0, from.columns[first_row + i]);
+      along(team, from.rows, first_column, width,
+            [=](Index j, Index row) { tile[j + i * (edge + 1)] = read_at(column + row); });
     });
     team.team_barrier();
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, width), [&](Index j) {
-      const Index column = to.columns[first_column + j];
-      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, height),
-                           [&](Index i) { update(address_of(to.view, to.rows[first_row + i], column), tile(j, i)); });
+      T* const column = address_of(to.view, 0, to.columns[first_column + j]);
+      if (update.keep == T(0) && !update.conjugates) {
+        along(team, to.rows, first_row, height,
+              [=](Index i, Index row) { write_at(column + row, tile[j + i * (edge + 1)]); });
+      } else {
+        along(team, to.rows, first_row, height,
+              [&](Index i, Index row) { update(column + row, tile[j + i * (edge + 1)]); });
+      }
     });
+  }
+
+  /// Calls body(i, rows[first + i]). A choice inside the loop would cost a CPU more than the copy.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void along(const Team& team, Selection rows, Index first, Index count,
+                                                const Body& body) {
+    if (rows.list == nullptr) {
+      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, count), [&](Index i) { body(i, rows.first + first + i); });
+    } else {
+      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, count), [&](Index i) { body(i, rows.list[first + i]); });
+    }
   }
 };
 
@@ -117,6 +147,10 @@ void copy_block(const Submatrix<T>& to, const NotDeduced<Submatrix<const T>>& fr
     Kokkos::parallel_for("twill::core::transpose", team_per_tile(tiles, Kernel::scratch_bytes),
                          Kernel{to, from, update});
   } else if (to.rows.is_range() && from.rows.is_range() && keep == T(0) && !update.conjugates) {
+    if constexpr (!gpu_shaped) {
+      const Index runs = divide_up(rows, Machine::run_length);
+      if (rows >= 16) return for_each_index("twill::core::copy_columns", runs * columns, CopyRun<T>{to, from, runs});
+    }
     for_each_entry("twill::core::copy_columns", rows, columns, CopyRowRangeEntry<T>{to, from});
   } else if (to.rows.is_range() && keep == T(0) && !update.conjugates) {
     for_each_entry("twill::core::gather_rows", rows, columns, GatherRowsEntry<T>{to, from});

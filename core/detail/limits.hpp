@@ -12,6 +12,8 @@ struct Limits {
   Index range_items = Index{1} << 30U;
   /// Of C in one gemm. Kokkos Kernels multiplies its sides in int, and loses AᵀB when that overflows.
   Index gemm_entries = INT_MAX;
+  /// Of an allocation that asks for huge pages. A guest raises it.
+  std::size_t least_huge_bytes = 0;
   double device_bytes = std::numeric_limits<double>::infinity();
 };
 

@@ -52,7 +52,7 @@ void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   void* aligned = data;
   std::size_t rest = bytes;
-  if (std::align(huge_page, huge_page, aligned, rest) != nullptr) {
+  if (bytes >= limits().least_huge_bytes && std::align(huge_page, huge_page, aligned, rest) != nullptr) {
     madvise(aligned, rest / huge_page * huge_page, MADV_HUGEPAGE);
   }
 #endif

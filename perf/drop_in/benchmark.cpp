@@ -139,12 +139,18 @@ bool run_benchmark(const BenchmarkOptions& options, int ranks) {
     const std::array<void*, 2> routines{libraries[0].routine<T>(stem), libraries[1].routine<T>(stem)};
     for (const int n : options.orders) {
       for (const int block : options.blocks) {
+        // ScaLAPACK's syevd refuses its own workspace then.
+        if (block > n && stem == "syevd") continue;
         RoutineTrial<T> trial(options, grid, stem, n, block);
-        std::array<std::vector<double>, 2> times{{{trial.time(routines[0])}, {}}};
+        const double first_of_theirs = trial.time(routines[0]);
         const std::vector<T> expected = trial.result();
-        times[1].push_back(trial.time(routines[1]));
+        const double first_of_ours = trial.time(routines[1]);
         const double difference = largest_difference(expected, trial.result());
-        for (double spent = times[0][0]; spent < options.seconds;) {
+        // The first runs touch new memory, and count only where they are too slow to repeat.
+        const bool is_slow = first_of_theirs > 20 * options.seconds;
+        std::array<std::vector<double>, 2> times;
+        if (is_slow) times = {{{first_of_theirs}, {first_of_ours}}};
+        for (double spent = 0; !is_slow && (spent < options.seconds || times[0].size() < 3);) {
           for (const int which : {0, 1}) spent += times[which].emplace_back(trial.time(routines[which]));
         }
         all_agree = all_agree && difference <= 100.0 * n * std::numeric_limits<RealOf<T>>::epsilon();

@@ -20,7 +20,7 @@ function(forbid advice)
   endforeach()
 endfunction()
 
-set(library core comm algorithms)
+set(library core comm algorithms bindings)
 
 forbid("only core/backends/ may name a vendor's macros or runtime"
   PATTERN "KOKKOS(KERNELS)?_(ENABLE|ARCH)_|__(CUDA|HIP|SYCL|NVCC)|(^|[^a-z_])((cuda|hip)[A-Z]|sycl::)|Kokkos::(Experimental::)?(Cuda|HIP|SYCL)"

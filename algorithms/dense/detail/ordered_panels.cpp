@@ -30,6 +30,10 @@ bool has_one_owner(const BlockCyclic& axis) {
   return axis.size == 0 || run_end(axis, 0) == axis.size;
 }
 
+Index triangle_panel_width(const GemmContext& context, Index order) {
+  return smaller(context.panel_width, larger(Machine::gemm_depth / 4, order / 16));
+}
+
 std::vector<Span> panel_spans(const BlockCyclic& axis, Index width) {
   std::vector<Span> spans;
   for (Index first = 0, end = 0; first < axis.size; first = end) {

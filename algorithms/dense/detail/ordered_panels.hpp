@@ -18,6 +18,9 @@ struct Span {
 /// needs no other rank to begin.
 std::vector<Span> panel_spans(const BlockCyclic& axis, Index width);
 
+/// Work on a diagonal block is slower than gemm, and other ranks wait for it, so a small triangle has narrower panels.
+Index triangle_panel_width(const GemmContext& context, Index order);
+
 /// Whether one process has the whole axis.
 bool has_one_owner(const BlockCyclic& axis);
 

@@ -31,9 +31,7 @@ Index factor_by_panels(const GemmContext& context, const DistributedView<T>& a) 
                          op_adjoint);
   };
 
-  // The other ranks wait for the first panel and the last, so a small matrix has narrower ones.
-  const Index most = smaller(context.panel_width, larger(Machine::gemm_depth / 2, n / 12));
-  const std::vector<Span> spans = panel_spans(a.placement.columns, most);
+  const std::vector<Span> spans = panel_spans(a.placement.columns, triangle_panel_width(context, n));
   PanelSolve<T> current = begin_panel(spans[0]);
   for (std::size_t step = 1; step < spans.size(); ++step) {
     const Index order = n - spans[step].first;

@@ -53,7 +53,7 @@ class TriangleRows {
 };
 
 std::vector<Span> spans_in_order(const GemmContext& context, const BlockCyclic& axis, bool rising) {
-  std::vector<Span> spans = panel_spans(axis, context.panel_width);
+  std::vector<Span> spans = panel_spans(axis, triangle_panel_width(context, axis.size));
   if (!rising) std::reverse(spans.begin(), spans.end());
   return spans;
 }

@@ -1,0 +1,21 @@
+twill_add_guest_library(c boundary.cpp cg.cpp dense.cpp eigen.cpp halo.cpp kronecker.cpp layout.cpp)
+target_include_directories(twill_c PUBLIC include)
+install(FILES include/twill.h TYPE INCLUDE)
+twill_install_pc_file(twill "C interface" "-I\${includedir}" -ltwill_c)
+
+# A module file serves only the compiler that made it, so the source is installed too.
+set(module_dir ${CMAKE_INSTALL_INCLUDEDIR}/twill/fortran)
+install(FILES twill.f90 twill_c.inc DESTINATION ${module_dir})
+if(NOT TWILL_HAS_FORTRAN)
+  return()
+endif()
+add_library(twill_fortran STATIC twill.f90)
+add_library(twill::fortran ALIAS twill_fortran)
+twill_fortran_options(twill_fortran)
+target_link_libraries(twill_fortran PUBLIC twill_c)
+target_include_directories(twill_fortran INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/modules)
+set_target_properties(twill_fortran PROPERTIES POSITION_INDEPENDENT_CODE ON
+  Fortran_MODULE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+install(TARGETS twill_fortran)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/modules/twill.mod DESTINATION ${module_dir})
+twill_install_pc_file(twill-fortran "Fortran module" "-I\${includedir}/twill/fortran" "-ltwill_fortran -ltwill_c")
