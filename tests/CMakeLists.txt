@@ -87,6 +87,8 @@ if(TWILL_GPU_SHAPE)
   twill_add_mpi_test(dense.gpu-aware.4 4 dense_tests TWILL_GPU_AWARE_MPI=1)
 endif()
 
+add_subdirectory(bindings)
+
 if(TWILL_BUILD_PROGRAM)
   twill_add_tests(formats RANKS ${usual_ranks} LIBRARIES twill_formats
     SOURCES formats/feature_table_test.cpp formats/matrix_market_test.cpp formats/npy_test.cpp
@@ -98,7 +100,7 @@ if(TWILL_BUILD_PROGRAM)
   if(TWILL_GPU_SHAPE)
     twill_add_mpi_test(machine.gpu-aware.3 3 machine_tests TWILL_GPU_AWARE_MPI=1 GTEST_FILTER=Profile.*)
   endif()
-  if(ScaLAPACK_LIBRARY AND TWILL_WITH_PEERS)
+  if(ScaLAPACK_FOUND AND TWILL_WITH_PEERS)
     twill_add_tests(blacs RANKS ${usual_ranks} LIBRARIES twill_perf SOURCES perf/blacs_test.cpp)
   endif()
   add_subdirectory(cli)
@@ -113,6 +115,10 @@ set(consumer_options -G${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPI
 if(TWILL_BACKEND STREQUAL "OPENMP" AND NOT TWILL_GPU_SHAPE)
   list(APPEND consumer_options -DEACH_HEADER_ALONE=ON)
 endif()
+# A sanitized library serves only a sanitized program.
+if(NOT TWILL_SANITIZE)
+  set(languages -DWITH_C=${TWILL_HAS_C} -DWITH_FORTRAN=$<TARGET_EXISTS:fortran_test> -DWITH_SCALAPACK=${TWILL_HAS_SCALAPACK})
+endif()
 add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCPACK=${CMAKE_CPACK_COMMAND} "-DLAUNCHER=${launcher}"
-  "-DOPTIONS=${consumer_options}" -DWITH_PROGRAM=${TWILL_BUILD_PROGRAM} -DWITH_STUDY=$<NOT:$<BOOL:${TWILL_SANITIZE}>> -P ${CMAKE_CURRENT_SOURCE_DIR}/install/consume.cmake)
+  "-DOPTIONS=${consumer_options}" ${languages} -DWITH_PROGRAM=${TWILL_BUILD_PROGRAM} -DWITH_STUDY=$<NOT:$<BOOL:${TWILL_SANITIZE}>> -P ${CMAKE_CURRENT_SOURCE_DIR}/install/consume.cmake)
 twill_test_uses_ranks(install 2)

@@ -81,6 +81,11 @@ contains
     if (present(number)) given_or = number
   end function
 
+  integer(c_signed_char) function code_of(letter)
+    character, intent(in) :: letter
+    code_of = int(iachar(letter), c_signed_char)
+  end function
+
   type(c_ptr) function address_if_given(layout)
     type(twill_layout), intent(in), optional :: layout
     address_if_given = c_null_ptr
@@ -145,7 +150,7 @@ contains
     character :: letter
     letter = 'R'
     if (present(order)) letter = order
-    call hand_over(c_grid_create(context%address, int(given_or(0, rows)), int(given_or(0, columns)), letter, &
+    call hand_over(c_grid_create(context%address, int(given_or(0, rows)), int(given_or(0, columns)), code_of(letter), &
                                  grid%address), status)
   end subroutine
 
@@ -208,8 +213,8 @@ contains
     type(*), intent(inout) :: c(*)
     type(twill_layout), intent(in) :: a_layout, b_layout, c_layout
     integer, intent(out), optional :: status
-    call hand_over(c_gemm(op_a, op_b, scalar_of(alpha), a, a_layout%address, b, b_layout%address, scalar_of(beta), c, &
-                          c_layout%address), status)
+    call hand_over(c_gemm(code_of(op_a), code_of(op_b), scalar_of(alpha), a, a_layout%address, b, b_layout%address, &
+                          scalar_of(beta), c, c_layout%address), status)
   end subroutine
 
   subroutine twill_potrf(triangle, a, layout, failed_order, status)
@@ -218,7 +223,7 @@ contains
     type(twill_layout), intent(in) :: layout
     integer, intent(out), optional :: failed_order, status
     integer(c_int64_t) :: order
-    call hand_over(c_potrf(triangle, a, layout%address, order), status)
+    call hand_over(c_potrf(code_of(triangle), a, layout%address, order), status)
     if (present(failed_order)) failed_order = int(order)
   end subroutine
 
@@ -228,7 +233,7 @@ contains
     type(*), intent(inout) :: b(*)
     type(twill_layout), intent(in) :: factor_layout, b_layout
     integer, intent(out), optional :: status
-    call hand_over(c_potrs(triangle, factor, factor_layout%address, b, b_layout%address), status)
+    call hand_over(c_potrs(code_of(triangle), factor, factor_layout%address, b, b_layout%address), status)
   end subroutine
 
   subroutine twill_potri(triangle, factor, layout, status)
@@ -236,7 +241,7 @@ contains
     type(*), intent(inout) :: factor(*)
     type(twill_layout), intent(in) :: layout
     integer, intent(out), optional :: status
-    call hand_over(c_potri(triangle, factor, layout%address), status)
+    call hand_over(c_potri(code_of(triangle), factor, layout%address), status)
   end subroutine
 
   subroutine twill_eigh(triangle, a, a_layout, values, vectors, vectors_layout, s, s_layout, first, count, status)
@@ -249,8 +254,9 @@ contains
     type(twill_layout), intent(in), optional :: vectors_layout, s_layout
     integer, intent(in), optional :: first, count
     integer, intent(out), optional :: status
-    call hand_over(c_eigh(triangle, a, a_layout%address, s, address_if_given(s_layout), given_or(1, first) - 1, &
-                          given_or(-1, count), values, vectors, address_if_given(vectors_layout)), status)
+    call hand_over(c_eigh(code_of(triangle), a, a_layout%address, s, address_if_given(s_layout), &
+                          given_or(1, first) - 1, given_or(-1, count), values, vectors, &
+                          address_if_given(vectors_layout)), status)
   end subroutine
 
   subroutine twill_eigh_between(triangle, a, a_layout, low, high, room, count, values, vectors, vectors_layout, s, &
@@ -267,8 +273,9 @@ contains
     type(twill_layout), intent(in), optional :: vectors_layout, s_layout
     integer, intent(out), optional :: status
     integer(c_int64_t) :: found
-    call hand_over(c_eigh_between(triangle, a, a_layout%address, s, address_if_given(s_layout), low, high, &
-                                  int(room, c_int64_t), found, values, vectors, address_if_given(vectors_layout)), status)
+    call hand_over(c_eigh_between(code_of(triangle), a, a_layout%address, s, address_if_given(s_layout), low, high, &
+                                  int(room, c_int64_t), found, values, vectors, address_if_given(vectors_layout)), &
+                   status)
     count = int(found)
   end subroutine
 
@@ -325,8 +332,8 @@ contains
     fills_corners = 0
     if (present(periodic)) wraps = merge(1, 0, periodic)
     if (present(corners)) fills_corners = merge(1, 0, corners)
-    call hand_over(c_halo_create(context%address, type, int(given_or(TWILL_HOST, memory)), 'F', size(shape), &
-                                 int(shape, c_int64_t), first - 1_c_int64_t, int(count, c_int64_t), &
+    call hand_over(c_halo_create(context%address, type, int(given_or(TWILL_HOST, memory)), code_of('F'), &
+                                 size(shape), int(shape, c_int64_t), first - 1_c_int64_t, int(count, c_int64_t), &
                                  int(width, c_int64_t), wraps, fills_corners, int(given_or(1, components)), &
                                  halo%address), status)
   end subroutine
@@ -380,8 +387,8 @@ contains
     if (present(user_data)) data = user_data
     if (present(tolerance)) goal = tolerance
     call hand_over(c_cg(context%address, type, int(given_or(TWILL_HOST, memory)), int(local_size, c_int64_t), &
-                        c_funloc(apply), preconditioner, monitor, data, b, x, goal, given_or(0, max_iterations), count, &
-                        residual), status)
+                        c_funloc(apply), preconditioner, monitor, data, b, x, goal, given_or(0, max_iterations), &
+                        count, residual), status)
     if (present(iterations)) iterations = int(count)
   end subroutine
 

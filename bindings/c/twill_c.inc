@@ -1,4 +1,5 @@
-! The declarations of twill.h, which are private to the module twill.
+! The declarations of twill.h, which are private to the module twill. Letters go as their codes, since gfortran 12
+! passes a character by value wrongly.
 
 type, bind(C) :: scalar
   real(c_double) :: real, imaginary
@@ -29,7 +30,7 @@ interface
     import
     type(c_ptr), value :: context
     integer(c_int), value :: rows, columns
-    character(kind=c_char), value :: order
+    integer(c_signed_char), value :: order
     type(c_ptr), intent(out) :: grid
   end function
 
@@ -78,7 +79,7 @@ interface
   integer(c_int) function c_gemm(op_a, op_b, alpha, a, a_layout, b, b_layout, beta, c, c_layout) &
       bind(C, name='twill_gemm')
     import
-    character(kind=c_char), value :: op_a, op_b
+    integer(c_signed_char), value :: op_a, op_b
     type(scalar), value :: alpha, beta
     type(*), intent(in) :: a(*), b(*)
     type(c_ptr), value :: a_layout, b_layout, c_layout
@@ -87,7 +88,7 @@ interface
 
   integer(c_int) function c_potrf(triangle, a, layout, failed_order) bind(C, name='twill_potrf')
     import
-    character(kind=c_char), value :: triangle
+    integer(c_signed_char), value :: triangle
     type(*), intent(inout) :: a(*)
     type(c_ptr), value :: layout
     integer(c_int64_t), intent(out) :: failed_order
@@ -95,7 +96,7 @@ interface
 
   integer(c_int) function c_potrs(triangle, factor, factor_layout, b, b_layout) bind(C, name='twill_potrs')
     import
-    character(kind=c_char), value :: triangle
+    integer(c_signed_char), value :: triangle
     type(*), intent(in) :: factor(*)
     type(c_ptr), value :: factor_layout, b_layout
     type(*), intent(inout) :: b(*)
@@ -103,7 +104,7 @@ interface
 
   integer(c_int) function c_potri(triangle, factor, layout) bind(C, name='twill_potri')
     import
-    character(kind=c_char), value :: triangle
+    integer(c_signed_char), value :: triangle
     type(*), intent(inout) :: factor(*)
     type(c_ptr), value :: layout
   end function
@@ -111,7 +112,7 @@ interface
   integer(c_int) function c_eigh(triangle, a, a_layout, s, s_layout, first, count, values, vectors, vectors_layout) &
       bind(C, name='twill_eigh')
     import
-    character(kind=c_char), value :: triangle
+    integer(c_signed_char), value :: triangle
     type(*), intent(in) :: a(*)
     type(c_ptr), value :: a_layout, s_layout, vectors_layout
     type(*), intent(in), optional :: s(*)
@@ -123,7 +124,7 @@ interface
   integer(c_int) function c_eigh_between(triangle, a, a_layout, s, s_layout, low, high, room, count, values, &
       vectors, vectors_layout) bind(C, name='twill_eigh_between')
     import
-    character(kind=c_char), value :: triangle
+    integer(c_signed_char), value :: triangle
     type(*), intent(in) :: a(*)
     type(c_ptr), value :: a_layout, s_layout, vectors_layout
     type(*), intent(in), optional :: s(*)
@@ -169,7 +170,7 @@ interface
     import
     type(c_ptr), value :: context
     integer(c_int), value :: type, memory, axes, fills_corners, components
-    character(kind=c_char), value :: order
+    integer(c_signed_char), value :: order
     integer(c_int64_t), intent(in) :: shape(*), first(*), count(*), width(*)
     integer(c_int), intent(in) :: periodic(*)
     type(c_ptr), intent(out) :: halo

@@ -3,4 +3,5 @@ twill_add_guest_library(scalapack
   settings.cpp standard_form.cpp)
 # It is found behind this library even where the host loads it privately, as Python does.
 target_link_libraries(twill_scalapack PRIVATE ${ScaLAPACK_LIBRARY} ${CMAKE_DL_LIBS})
-twill_install_pc_file(twill-scalapack "drop-in for ScaLAPACK" "" "-ltwill_scalapack ${ScaLAPACK_LIBRARY}")
+list(JOIN ScaLAPACK_LIBRARY " " libraries)
+twill_install_pc_file(twill-scalapack "drop-in for ScaLAPACK" "" "-ltwill_scalapack ${libraries}")

@@ -40,6 +40,14 @@ LeastWork least_work(Task task, Index order, Index vectors, Index block, const G
              : LeastWork{5 * n + std::max(5 * nn, rows * columns + 2 * nb * nb) + share * nn};
 }
 
+/// An interval may hold none.
+template <class T>
+Index known_vectors(const EigenArguments<T>& given) {
+  const char range = bindings::capital(*given.part.range);
+  if (bindings::capital(*given.job) != 'V' || range == 'V') return 0;
+  return range == 'I' ? Index{*given.part.last} - *given.part.first + 1 : given.n;
+}
+
 template <class R>
 EighOptions options_for(Call& call, Letter uplo, const SpectrumPart<R>& part) {
   EighOptions options;
@@ -112,7 +120,8 @@ template <class T>
 bool take_eigenproblem(Call& call, const std::function<void()>& pass_on, EigenArguments<T> given) {
   const Index n = given.n;
   if (given.arrays.is_query()) call.leave_uncounted();
-  if (n < 1 || !call.begin(given.a, {given.task, n, n, n}) || !given.arrays.query(call, pass_on, given.info))
+  if (n < 1 || !call.begin(given.a, {given.task, n, known_vectors(given), n}) ||
+      !given.arrays.query(call, pass_on, given.info))
     return false;
   const bool is_generalized = given.task == Task::sygvx;
   const bool has_vectors = call.letter(given.job, "NV") == 'V';

@@ -82,7 +82,8 @@ template <class T>
 bool take_triangular(Call& call, Task task, Letter side, Letter uplo, Letter trans, Letter diag, Index m, Index n,
                      const T* alpha, const MatrixArgument& a, const MatrixArgument& b) {
   const Index order = side_of(*side) == Side::left ? m : n;
-  if (!call.begin(b, {task, m, n, order})) return false;
+  const bool is_plain_on_left = side_of(*side) == Side::left && bindings::capital(*trans) == 'N';
+  if (!call.begin(b, {task, m, n, order, is_plain_on_left})) return false;
   const Side where = side_of(call.letter(side, "LR"));
   const Triangle triangle = triangle_of(call.letter(uplo, "LU"));
   const char op = call.letter(trans, "NTC");

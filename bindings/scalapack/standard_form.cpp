@@ -10,7 +10,9 @@ bool take_sygst(Call& call, const std::function<void()>& pass_on, Integer type, 
                 const MatrixArgument& a, const MatrixArgument& b, Real<T>* scale, std::optional<WorkArrays<T>> arrays,
                 int* info) {
   if (arrays && arrays->is_query()) call.leave_uncounted();
-  if (!call.begin(a, {arrays ? Task::syngst : Task::sygst, n, n, n})) return false;
+  // Only then does ScaLAPACK's syngst have a method of its own.
+  const bool is_syngst = arrays && *type == 1 && bindings::triangle_of(*uplo) == Triangle::lower;
+  if (!call.begin(a, {is_syngst ? Task::syngst : Task::sygst, n, n, n})) return false;
   if (arrays && !arrays->query(call, pass_on, info)) return false;
   const int problem = call.shared(type);
   const Triangle triangle = bindings::triangle_of(call.letter(uplo, "LU"));

@@ -139,8 +139,8 @@ bool run_benchmark(const BenchmarkOptions& options, int ranks) {
     const std::array<void*, 2> routines{libraries[0].routine<T>(stem), libraries[1].routine<T>(stem)};
     for (const int n : options.orders) {
       for (const int block : options.blocks) {
-        // ScaLAPACK's syevd refuses its own workspace then.
-        if (block > n && stem == "syevd") continue;
+        // Within one block, ScaLAPACK's syevd fails, or gives the values to one rank alone.
+        if (block >= n && stem == "syevd") continue;
         RoutineTrial<T> trial(options, grid, stem, n, block);
         const double first_of_theirs = trial.time(routines[0]);
         const std::vector<T> expected = trial.result();

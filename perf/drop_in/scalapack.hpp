@@ -41,6 +41,12 @@ class Library {
   template <class T>
   void* routine(std::string stem) const {
     if (is_hermitian<T> && stem.rfind("sy", 0) == 0) stem.replace(0, 2, "he");
+    return symmetric_routine<T>(stem);
+  }
+
+  /// The same, but a complex one is not its Hermitian twin.
+  template <class T>
+  void* symmetric_routine(const std::string& stem) const {
     return find(std::string("p") + "sdcz"[(sizeof(RealOf<T>) == 8 ? 1 : 0) + (is_hermitian<T> ? 2 : 0)] + stem + '_');
   }
 

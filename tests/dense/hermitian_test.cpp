@@ -70,6 +70,26 @@ TYPED_TEST(HermitianProducts, UpdatesMatchATripleLoop) {
   });
 }
 
+TYPED_TEST(HermitianProducts, SymmetricFormsDoNotConjugate) {
+  using T = TypeParam;
+  for_each_trial<T>([](Trial& trial) {
+    const Index n = trial.size();
+    const Table s(n, n,
+                  [random = random_entries<T>(1)](Index i, Index j) { return random(larger(i, j), smaller(i, j)); });
+    const Framed<T> a = trial.framed<T>(n, n);
+    write_triangle(s, trial.triangle, a.window, false);
+    const TrialOperand<T> b(trial, n, n);
+    const Framed<T> c = trial.framed<T>(n, n);
+    const T alpha = trial.scalar<T>();
+    const T beta = trial.scalar<T>();
+    symm(trial.side, trial.triangle, alpha, a.window, b.operand, 0, c.window, trial.panels);
+    expect_close<T>(table_of(c.window), exact(alpha) * (trial.side == Side::left ? s * b.table : b.table * s), n);
+    syrk(trial.triangle, alpha, b.operand, beta, a.window, trial.panels);
+    const Table sum = exact(alpha) * (b.table * b.table.through(op_transpose)) + exact(beta) * s;
+    expect_close<T>(triangle_of(a.window, trial.triangle), sum.within(trial.triangle), n);
+  });
+}
+
 TEST(HermitianProductErrors, NameTheSizes) {
   const Grid grid(world());
   const Matrix<double> square(grid, 5, 5);

@@ -1,4 +1,4 @@
-# Packs the build in BUILD with CPACK, unpacks it elsewhere, and then builds and runs the README's example and the tutorial against it.
+# Packs the build in BUILD with CPACK, unpacks it elsewhere, and then builds and runs the examples against it.
 # LAUNCHER starts two ranks, and OPTIONS go to the separate project's CMake.
 
 function(run)
@@ -34,6 +34,51 @@ foreach(step 1_plain_kokkos 2_packs 3_tiles)
 endforeach()
 run(${LAUNCHER} ${tutorial}_4_ring 1101)
 run(${LAUNCHER} ${tutorial}_4_ring 1)
+
+# Projects that have no C++ compiler.
+function(build_apart name source)
+  set(strict "-Wall -Wextra -Wpedantic -Werror")
+  run(${CMAKE_COMMAND} -S ${source} -B ${work}/${name} -DCMAKE_PREFIX_PATH=${work}/prefix
+      "-DCMAKE_C_FLAGS=-std=c99 ${strict}" "-DCMAKE_Fortran_FLAGS=${strict}")
+  run(${CMAKE_COMMAND} --build ${work}/${name})
+endfunction()
+
+# check_example(language file package compiler expected): builds it with CMake, and with pkg-config if there is one.
+function(check_example language file package compiler expected)
+  set(folder ${work}/prefix/share/doc/twill/examples/${language})
+  get_filename_component(program ${file} NAME_WE)
+  build_apart(${language} ${folder})
+  run(${LAUNCHER} ${work}/${language}/${program})
+  expect_within("${output}" "${expected}" "The output of ${file}")
+  find_program(pkg_config pkg-config)
+  find_program(${language}_wrapper ${compiler})
+  if(pkg_config AND ${language}_wrapper)
+    file(GLOB_RECURSE description ${work}/prefix/${package}.pc)
+    run(${pkg_config} --cflags --libs ${description})
+    separate_arguments(flags UNIX_COMMAND "${output}")
+    get_filename_component(libraries ${description}/../.. ABSOLUTE)
+    run(${${language}_wrapper} ${folder}/${file} ${flags} -lm -Wl,-rpath,${libraries} -o ${work}/${program})
+    run(${LAUNCHER} ${work}/${program})
+    expect_within("${output}" "${expected}" "The output of ${file} with pkg-config")
+  endif()
+endfunction()
+
+if(WITH_C)
+  check_example(c poisson.c twill mpicc "100 iterations, error 0.000000000")
+endif()
+if(WITH_FORTRAN)
+  check_example(fortran particle_in_a_box.f90 twill-fortran mpifort "1.000  4.000  9.000")
+endif()
+if(WITH_SCALAPACK)
+  build_apart(relinked ${CMAKE_CURRENT_LIST_DIR}/relinked)
+  set(logged ${CMAKE_COMMAND} -E env TWILL_SCALAPACK_LOG=1)
+  run(${logged} TWILL_SCALAPACK=always ${LAUNCHER} ${work}/relinked/relinked)
+  expect_within("${output}" "twill: pdpotrf 2 taken, 0 passed on, " "The log")
+  run(${logged} TWILL_SCALAPACK=never ${LAUNCHER} ${work}/relinked/relinked)
+  expect_within("${output}" "twill: pdpotrf 0 taken, 2 passed on, " "The log")
+  run(${logged} TWILL_SCALAPACK=yes ${LAUNCHER} ${work}/relinked/relinked)
+  expect_within("${output}" "TWILL_SCALAPACK=yes is ignored: it must be auto, always or never" "The warning")
+endif()
 
 if(WITH_PROGRAM)
   run(${tutorial}_5_study --list)

@@ -1,5 +1,6 @@
 #include <twill/algorithms/data/workspace.hpp>
 #include <twill/algorithms/dense/detail/dense_call.hpp>
+#include <twill/comm/detail/host_values.hpp>
 #include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/region.hpp>
 
@@ -23,7 +24,9 @@ void DenseCall::run(const std::function<void(const GemmContext&)>& work) const {
   const Index width = options_.panel_width > 0 ? std::min(options_.panel_width, widest)
                                                : tuned(MachineKey::gemm_panel_width, Machine::gemm_depth);
   abort_on_error(all, [&] {
-    work({all, grid_.row(), grid_.column(), width, options_.broadcast, shared_workspace(all)});
+    const bool has_single_threads =
+        Machine::team_width == 1 && all_reduce_value(all, machine().multiprocessors, Reduction::max) == 1;
+    work({all, grid_.row(), grid_.column(), width, options_.broadcast, shared_workspace(all), has_single_threads});
   });
   trim_shared_workspace(all);
 }

@@ -31,6 +31,7 @@ bool has_one_owner(const BlockCyclic& axis) {
 }
 
 Index triangle_panel_width(const GemmContext& context, Index order) {
+  if (!context.has_single_threads) return context.panel_width;
   return smaller(context.panel_width, larger(Machine::gemm_depth / 4, order / 16));
 }
 

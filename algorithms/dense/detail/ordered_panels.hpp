@@ -18,7 +18,8 @@ struct Span {
 /// needs no other rank to begin.
 std::vector<Span> panel_spans(const BlockCyclic& axis, Index width);
 
-/// Work on a diagonal block is slower than gemm, and other ranks wait for it, so a small triangle has narrower panels.
+/// Work on a diagonal block is slower than gemm, and other ranks wait for it, so a small triangle has narrower panels
+/// where those cost gemm nothing.
 Index triangle_panel_width(const GemmContext& context, Index order);
 
 /// Whether one process has the whole axis.

@@ -51,8 +51,10 @@ struct GemmContext {
   Index panel_width;
   BroadcastOptions broadcast;
   Workspace& pool;
+  /// Whether every rank is one thread of a CPU, whose gemm is at its best even on narrow panels.
+  bool has_single_threads = false;
 
-  GemmContext transposed() const { return {all, column, row, panel_width, broadcast, pool}; }
+  GemmContext transposed() const { return {all, column, row, panel_width, broadcast, pool, has_single_threads}; }
 };
 
 /// c ← alpha·a·b + beta·c on this rank, while `pending` moves: between pieces of the product on a CPU, and to its end

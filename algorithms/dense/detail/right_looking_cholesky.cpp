@@ -31,7 +31,9 @@ Index factor_by_panels(const GemmContext& context, const DistributedView<T>& a) 
                          op_adjoint);
   };
 
-  const std::vector<Span> spans = panel_spans(a.placement.columns, triangle_panel_width(context, n));
+  // On any machine, the other ranks wait for the first panel and the last.
+  const Index most = smaller(triangle_panel_width(context, n), larger(Machine::gemm_depth / 2, n / 12));
+  const std::vector<Span> spans = panel_spans(a.placement.columns, most);
   PanelSolve<T> current = begin_panel(spans[0]);
   for (std::size_t step = 1; step < spans.size(); ++step) {
     const Index order = n - spans[step].first;

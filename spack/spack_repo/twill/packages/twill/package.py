@@ -44,8 +44,12 @@ class Twill(CMakePackage, CudaPackage, ROCmPackage):
     variant("shared", default=True, description="Build a shared library")
     variant("program", default=True, description="Build twill, twill-sweep and twill-report")
     variant("peers", default=True, when="+program", description="Let the study time ScaLAPACK and vendor libraries")
+    variant("c", default=True, description="Build the C interface")
+    variant("fortran", default=True, when="+c", description="Build the Fortran module")
+    variant("scalapack", default=True, description="Build libtwill_scalapack, the drop-in for ScaLAPACK")
 
     depends_on("cxx", type="build")
+    depends_on("fortran", type="build", when="+fortran")
     depends_on("cmake@3.21:", type="build")
     depends_on("mpi@3:")
     depends_on("blas")
@@ -54,7 +58,8 @@ class Twill(CMakePackage, CudaPackage, ROCmPackage):
         conflicts(f"^{provider}+ilp64", msg="Twill calls BLAS and LAPACK with 32-bit integers")
 
     depends_on("kokkos@3.4:5")
-    depends_on("kokkos+pic", when="+shared")
+    for shared in ("+shared", "+c", "+scalapack"):
+        depends_on("kokkos+pic", when=shared)
     depends_on("kokkos-kernels@3.4:5 +blas")
     # Twill runs on Kokkos's default execution space, so the backends must match both ways.
     for backend in ("+openmp", "~openmp", "+cuda", "~cuda", "+rocm", "~rocm", "+sycl", "~sycl"):
@@ -98,6 +103,9 @@ class Twill(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("py-pandas@1.5:", type="run", when="+program")
     depends_on("py-matplotlib@3.6:", type="run", when="+program")
     depends_on("scalapack", when="+peers")
+    depends_on("scalapack", when="+scalapack")
+    # The drop-in finds the routines behind it when the program runs.
+    requires("^netlib-scalapack+shared", when="+scalapack ^[virtuals=scalapack] netlib-scalapack")
     depends_on("googletest@1.12: +gmock", type="test")
 
     def compiler_for_kokkos(self) -> List[str]:
@@ -121,12 +129,15 @@ class Twill(CMakePackage, CudaPackage, ROCmPackage):
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("TWILL_BUILD_PROGRAM", "program"),
             self.define("TWILL_WITH_PEERS", spec.satisfies("+peers")),
+            self.define_from_variant("TWILL_BUILD_C_INTERFACE", "c"),
+            self.define("TWILL_BUILD_FORTRAN_MODULE", spec.satisfies("+fortran")),
+            self.define_from_variant("TWILL_BUILD_SCALAPACK", "scalapack"),
             self.define("TWILL_GPU_AWARE_MPI", spec.satisfies("+gpu_aware_mpi")),
             self.define("TWILL_BUILD_TESTS", self.run_tests),
             # Spack has no package for it, so one that CMake found would be a dependency that Spack does not know.
             self.define("CMAKE_DISABLE_FIND_PACKAGE_HMAT", True),
         ]
-        if spec.satisfies("+peers"):
+        if spec.satisfies("+peers") or spec.satisfies("+scalapack"):
             arguments.append(self.define("ScaLAPACK_LIBRARY", spec["scalapack"].libs.joined(";")))
         return arguments
 
