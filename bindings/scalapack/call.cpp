@@ -1,6 +1,5 @@
 #include <twill/bindings/scalapack/call.hpp>
 #include <twill/bindings/scalapack/grids.hpp>
-#include <twill/bindings/scalapack/settings.hpp>
 #include <twill/comm/checks.hpp>
 #include <twill/comm/detail/node.hpp>
 #include <twill/core/detail/scalar.hpp>
@@ -13,24 +12,24 @@ thread_local int calls_in_progress = 0;
 }  // namespace
 
 Call::Call(Routine& routine) : routine_(routine), is_inner_(calls_in_progress++ > 0) {
-  if (!is_inner_ && settings().log != Settings::Log::none) start_ = std::chrono::steady_clock::now();
+  if (!is_inner_ && settings_.log != Settings::Log::none) start_ = std::chrono::steady_clock::now();
 }
 
 Call::~Call() {
   --calls_in_progress;
-  if (is_inner_ || settings().log == Settings::Log::none) return;
+  if (is_inner_ || settings_.log == Settings::Log::none) return;
   routine_.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   if (is_counted_) ++(is_taken_ ? routine_.taken : routine_.passed_on);
 }
 
 bool Call::begin(const MatrixArgument& result, const Work& work) {
-  if (is_inner_ || settings().mode == Settings::Mode::never) return false;
+  if (is_inner_ || settings_.mode == Settings::Mode::never) return false;
   context_ = result.context();
   place_ = GridPlace(context_);
   if (place_.row < 0) return false;
   const Descriptor described(result.descriptor);
   const Index block = std::min(described.rows.block, described.columns.block);
-  if (settings().mode != Settings::Mode::always && !is_worth_taking(work, block, place_)) return false;
+  if (settings_.mode != Settings::Mode::always && !is_worth_taking(work, block, place_)) return false;
   try {
     grid_ = grid_of(context_);
   } catch (const Error& error) {
@@ -102,7 +101,6 @@ void Call::add_to_checksum(const void* data, std::size_t bytes) {
 }
 
 void Call::leave() {
-  if (!visit_) return;
   limit_kept_memory();
   visit_.reset();
 }

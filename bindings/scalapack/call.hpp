@@ -8,6 +8,7 @@
 #include <twill/bindings/scalapack/choice.hpp>
 #include <twill/bindings/scalapack/descriptor.hpp>
 #include <twill/bindings/scalapack/routine.hpp>
+#include <twill/bindings/scalapack/settings.hpp>
 #include <twill/comm/detail/guest.hpp>
 
 // A call is taken only if every rank of its grid finds it legal, and all have the same arguments. Otherwise it goes to
@@ -76,7 +77,7 @@ class Call {
     const auto pass_on = [&] { reinterpret_cast<Original>(routine_.original)(arguments..., 1, 1, 1, 1); };
     try {
       is_taken_ = handler(pass_on);
-      leave();
+      if (visit_) leave();
     } catch (const std::exception& error) {
       abort_job(error.what());
     }
@@ -91,6 +92,7 @@ class Call {
   void leave();
 
   Routine& routine_;
+  const Settings& settings_ = settings();
   /// ScaLAPACK's routines call each other. Those of a call that was passed on stay there too.
   bool is_inner_;
   bool is_counted_ = true;
