@@ -45,6 +45,6 @@ struct EigenArguments {
 };
 
 template <class T>
-bool take_eigenproblem(Call& call, const std::function<void()>& pass_on, EigenArguments<T> arguments);
+bool take_eigenproblem(Call& call, const std::function<void()>& pass_on, EigenArguments<T> given);
 
 }  // namespace twill::detail::scalapack

@@ -3,41 +3,20 @@
 // The eigensolvers' signatures. A Hermitian routine differs from its symmetric twin by RWORK and LRWORK.
 namespace twill::detail::scalapack {
 
-/// For each set of work arrays: its parameters, their names, and its WorkArrays.
+/// For each set of work arrays: its parameters, and their names.
 #define TWILL_W(T) T *work, Integer lwork
 #define TWILL_W_NAMES work, lwork
-#define TWILL_W_ARRAYS \
-  {                    \
-    { work, lwork }    \
-  }
 #define TWILL_WR(T) TWILL_W(T), Real<T>*rwork, Integer lrwork
 #define TWILL_WR_NAMES work, lwork, rwork, lrwork
-#define TWILL_WR_ARRAYS \
-  {                     \
-    {work, lwork}, {    \
-      rwork, lrwork     \
-    }                   \
-  }
 #define TWILL_WI(T) TWILL_W(T), int *iwork, Integer liwork
 #define TWILL_WI_NAMES work, lwork, iwork, liwork
-#define TWILL_WI_ARRAYS  \
-  {                      \
-    {work, lwork}, {}, { \
-      iwork, liwork      \
-    }                    \
-  }
 #define TWILL_WRI(T) TWILL_WR(T), int *iwork, Integer liwork
 #define TWILL_WRI_NAMES work, lwork, rwork, lrwork, iwork, liwork
-#define TWILL_WRI_ARRAYS              \
-  {                                   \
-    {work, lwork}, {rwork, lrwork}, { \
-      iwork, liwork                   \
-    }                                 \
-  }
 
 #define TWILL_TAKE_EIGENPROBLEM(T, task, WORK, ...) \
-  take_eigenproblem<T>(call, pass_on,               \
-                       {task, job, uplo, *n, TWILL_ARGUMENT(a), w, TWILL_ARGUMENT(z), WORK##_ARRAYS, __VA_ARGS__})
+  take_eigenproblem<T>(                             \
+      call, pass_on,                                \
+      {task, job, uplo, *n, TWILL_ARGUMENT(a), w, TWILL_ARGUMENT(z), WorkArrays<T>(WORK##_NAMES), __VA_ARGS__})
 
 #define TWILL_WHOLE_SPECTRUM(name, T, task, WORK)                                                                 \
   extern "C" void name##_(Letter job, Letter uplo, Integer n, TWILL_MATRIX(T, a), Real<T>* w, TWILL_MATRIX(T, z), \

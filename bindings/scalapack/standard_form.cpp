@@ -57,7 +57,7 @@ TWILL_COMPLEX_ROUTINES(TWILL_SYGST, hegst)
                           Real<T>* scale, T* work, Integer lwork, int* info) {                                \
     TWILL_INTERCEPT(name,                                                                                     \
                     take_sygst<T>(call, pass_on, type, uplo, *n, TWILL_ARGUMENT(a), TWILL_ARGUMENT(b), scale, \
-                                  WorkArrays<T>{{work, lwork}}, info),                                        \
+                                  WorkArrays<T>(work, lwork), info),                                          \
                     type, uplo, n, TWILL_NAMES(a), TWILL_NAMES(b), scale, work, lwork, info);                 \
   }
 TWILL_REAL_ROUTINES(TWILL_SYNGST, syngst)

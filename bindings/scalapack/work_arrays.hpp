@@ -55,9 +55,17 @@ struct LeastWork {
 
 template <class T>
 struct WorkArrays {
+  WorkArrays(T*& data, Integer& size) : work(data, size) {}
+  WorkArrays(T*& data, Integer& size, Real<T>*& reals, Integer& real_count)
+      : work(data, size), real_work(reals, real_count) {}
+  WorkArrays(T*& data, Integer& size, int*& integers, Integer& integer_count)
+      : work(data, size), integer_work(integers, integer_count) {}
+  WorkArrays(T*& data, Integer& size, Real<T>*& reals, Integer& real_count, int*& integers, Integer& integer_count)
+      : work(data, size), real_work(reals, real_count), integer_work(integers, integer_count) {}
+
   WorkArray<T> work;
-  WorkArray<Real<T>> real_work = {};
-  WorkArray<int> integer_work = {};
+  WorkArray<Real<T>> real_work;
+  WorkArray<int> integer_work;
 
   bool is_query() const { return work.is_query() || real_work.is_query() || integer_work.is_query(); }
 

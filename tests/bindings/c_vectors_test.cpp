@@ -61,7 +61,8 @@ TYPED_TEST(CVectors, AHaloFillsTheGhostsAndNothingElse) {
       for (Index n = 0; n < 100; ++n) {
         const Index i = n % 10;
         const Index at = place(i, n / 10 % 5 + 1, n / 50);
-        after[at] = static_cast<Real<T>>((first[0] + i - 2 + shape[0]) % shape[0] * 10 + n / 10);
+        const Index label = (first[0] + i - 2 + shape[0]) % shape[0] * 10 + n / 10;
+        after[at] = static_cast<Real<T>>(label);
         if (i >= 2 && i < 8) before[at] = after[at];
       }
       Owned<twill_halo_s> halo(twill_halo_destroy);
@@ -91,7 +92,7 @@ struct DiagonalSystem {
     const detail::Place place = memory == TWILL_DEVICE ? detail::place_of<MemorySpace> : detail::Place::host;
     std::vector<double> values(size);
     detail::copy_bytes(values.data(), detail::Place::host, x, place, size * sizeof(double));
-    for (Index i = 0; i < size; ++i) values[i] *= std::pow(i + 1.0, power);
+    for (Index i = 0; i < size; ++i) values[i] *= std::pow(static_cast<double>(i + 1), power);
     detail::copy_bytes(y, place, values.data(), detail::Place::host, size * sizeof(double));
     return ++calls == failing_call ? 7 : 0;
   }
@@ -122,7 +123,7 @@ TEST(CConjugateGradients, SolveStopAndCancel) {
     DiagonalSystem system{memory, c.rank == 1 ? 0 : 20};
     for (const twill_apply_callback precondition : {twill_apply_callback{}, DiagonalSystem::invert}) {
       EXPECT_OK(system.solve(c, precondition, nullptr));
-      for (Index i = 0; i < system.size; ++i) EXPECT_NEAR(system.solution[i], 1 / (i + 1.0), 1e-11);
+      for (Index i = 0; i < system.size; ++i) EXPECT_NEAR(system.solution[i], 1 / static_cast<double>(i + 1), 1e-11);
       EXPECT_LE(system.iterations, precondition != nullptr ? 1 : 24);
       EXPECT_LE(system.residual, 1e-12);
     }
