@@ -81,6 +81,13 @@ T scalar_of(const char* call, const char* name, twill_scalar value) {
   }
 }
 
+template <class T>
+void require_apart(const char* call, const char* input_name, const bindings::StagedArray<T>& input,
+                   const char* output_name, const bindings::StagedArray<T>& output) {
+  if (input.shares_entries_with(output))
+    throw Error(text(call, ": ", output_name, " shares entries with ", input_name));
+}
+
 template <class Number, class Value>
 void set_if_wanted(Number* place, Value value) {
   if (place != nullptr) *place = static_cast<Number>(value);

@@ -71,6 +71,7 @@ extern "C" int twill_cg(twill_context context, int type, int memory, int64_t loc
                        non_null(call, "apply", apply);
                        given = storage.column<T>(call, "b", b, local_size, Access::read, ranks);
                        found = storage.column<T>(call, "x", x, local_size, Access::update, ranks);
+                       require_apart(call, "b", *given, "x", *found);
                      });
       const Vector<T> right_side = Vector<T>::wrap(rows, given->view());
       const Vector<T> solution = Vector<T>::wrap(rows, found->view());

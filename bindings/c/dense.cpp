@@ -46,6 +46,8 @@ int twill_gemm(char op_a, char op_b, twill_scalar alpha, const void* a, twill_la
       left = stage<T>(call, "A", a, a_layout, leading, Access::read);
       right = stage<T>(call, "B", b, b_layout, leading, Access::read);
       sum = stage<T>(call, "C", c, c_layout, leading, keep == zero ? Access::write : Access::update);
+      require_apart(call, "A", left->local, "C", sum->local);
+      require_apart(call, "B", right->local, "C", sum->local);
     });
     gemm<T>(factor, bindings::operand_of(op_a, left->matrix), bindings::operand_of(op_b, right->matrix), keep,
             sum->matrix);
@@ -80,6 +82,7 @@ int twill_potrs(char triangle, const void* factor, twill_layout factor_layout, v
       check_letter(call, "the triangle", triangle, "LU");
       triangular = stage<T>(call, "the factor", factor, factor_layout, leading, Access::read);
       result = stage<T>(call, "B", b, b_layout, leading, Access::update);
+      require_apart(call, "the factor", triangular->local, "B", result->local);
     });
     potrs<T>(bindings::triangle_of(triangle), triangular->matrix, result->matrix);
     result->write_back();

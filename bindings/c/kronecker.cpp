@@ -100,7 +100,7 @@ int twill_kronecker_apply(twill_kronecker product, twill_scalar alpha, const voi
                        input = storage.column<T>(call, "x", x, product->domain.local_size(), Access::read, ranks);
                        output = storage.column<T>(call, "y", y, product->range.local_size(),
                                                   keep == zero ? Access::write : Access::update, ranks);
-                       if (overlap(input->view(), output->view())) throw Error(text(call, ": y shares entries with x"));
+                       require_apart(call, "x", *input, "y", *output);
                      });
       static_cast<const Kronecker<T>*>(product->product.get())
           ->apply(factor, Vector<T>::wrap(product->domain, input->view()), keep,

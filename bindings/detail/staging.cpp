@@ -12,13 +12,14 @@ template <class T>
 StagedArray<T>::StagedArray(const CallerArray& array, Access access, const WorkspacePair& workspace)
     : array_(array), host_pool_(&workspace.host), view_(static_cast<T*>(nullptr), array.rows, array.columns) {
   if (array.rows == 0 || array.columns == 0) return;
+  T* const entries = static_cast<T*>(const_cast<void*>(array.data));
+  original_ = row_range(LocalMatrix<T>(entries, array.leading_dimension, array.columns), 0, array.rows);
   const bool is_aligned = reinterpret_cast<std::uintptr_t>(array.data) % least_alignment<T> == 0;
   if (gpu_shaped && array.place == Place::device && !is_aligned) {
     throw Error(text("the address of an array on the device must be a multiple of ", least_alignment<T>));
   }
   if (is_aligned && (!gpu_shaped || array.place == Place::device)) {
-    T* const entries = static_cast<T*>(const_cast<void*>(array.data));
-    view_ = row_range(LocalMatrix<T>(entries, array.leading_dimension, array.columns), 0, array.rows);
+    view_ = original_;
     return;
   }
   const BorrowedMatrix<T> room = workspace.device.take<T>(array.rows, array.columns);

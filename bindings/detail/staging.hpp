@@ -25,6 +25,9 @@ class StagedArray {
 
   const LocalMatrix<T>& view() const { return view_; }
 
+  /// Of the caller's arrays, since copies never do.
+  bool shares_entries_with(const StagedArray& other) const { return overlap(original_, other.original_); }
+
   /// Returns when the results, or their first columns, are in the caller's array.
   void write_back() const { write_back(array_.columns); }
   void write_back(Index columns) const;
@@ -34,6 +37,8 @@ class StagedArray {
 
   CallerArray array_;
   Workspace* host_pool_;
+  /// It only tells where the caller's entries lie, which may be beyond a kernel's reach.
+  LocalMatrix<T> original_;
   Lease copy_;
   LocalMatrix<T> view_;
 };

@@ -60,7 +60,7 @@ class Call {
   /// An input that must share no entry with the result.
   template <class T>
   void require_apart(const Staged<T>& input, const Staged<T>& result) {
-    require(input && result && !overlap(input->matrix.local(), result->matrix.local()));
+    require(input && result && !input->local.shares_entries_with(result->local));
   }
 
   /// Collective. Whether all ranks can take it, and have room for so many more bytes together.

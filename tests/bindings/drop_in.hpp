@@ -10,7 +10,12 @@
 // fails the suites named DropInTakes... if the log shows a call that was passed on.
 namespace twill::drop_in {
 
+#ifdef __SANITIZE_ADDRESS__
+// OpenBLAS's complex gemv reads one stride past ScaLAPACK's own buffers, where this allocator may have mapped nothing.
+using Precisions = testing::Types<float, double>;
+#else
 using Precisions = testing::Types<float, double, std::complex<float>, std::complex<double>>;
+#endif
 
 inline const Library& scalapack() {
   static const Library library;
