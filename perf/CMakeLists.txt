@@ -86,10 +86,10 @@ if(TARGET twill_scalapack AND TWILL_BUILD_TESTS AND NOT TWILL_SANITIZE)
   # A program that knows nothing of Twill or Kokkos, as the drop-in's hosts do.
   add_executable(drop_in_benchmark drop_in/benchmark.cpp)
   twill_host_only(drop_in_benchmark)
-  target_compile_definitions(drop_in_benchmark PRIVATE TWILL_DROP_IN="$<TARGET_FILE:twill_scalapack>")
   target_link_libraries(drop_in_benchmark PRIVATE CLI11::CLI11 ${ScaLAPACK_LIBRARY} MPI::MPI_CXX ${CMAKE_DL_LIBS})
   add_dependencies(drop_in_benchmark twill_scalapack)
-  set_target_properties(drop_in_benchmark PROPERTIES OUTPUT_NAME drop-in-benchmark RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set_target_properties(drop_in_benchmark PROPERTIES OUTPUT_NAME drop-in-benchmark
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH ${PROJECT_BINARY_DIR}/lib)
 endif()
 
 if(TWILL_WITH_PEERS AND TWILL_ELPA_ROOT)

@@ -59,10 +59,12 @@ Staged<T> Call::matrix(const MatrixArgument& argument, Index rows, Index columns
   require(found && argument.context() == context_);
   if (is_refused_) return {};
   const Descriptor whole(argument.descriptor);
-  for (const auto& [axis, first] : {std::pair(whole.rows, argument.row), std::pair(whole.columns, argument.column)}) {
-    for (const Index value : {axis.size, axis.first_block, axis.block, Index{axis.source}, Index{*first}})
-      shared(&value);
+  for (const AxisDescriptor* axis : {&whole.rows, &whole.columns}) {
+    for (const Index* size : {&axis->size, &axis->first_block, &axis->block}) shared(size);
+    shared(&axis->source);
   }
+  shared(argument.row);
+  shared(argument.column);
   try {
     return bindings::StagedMatrix<T>(
         {*grid_, found->rows, found->columns}, static_cast<const char*>(argument.data) + found->first_entry * sizeof(T),

@@ -120,9 +120,8 @@ template <class T>
 bool take_eigenproblem(Call& call, const std::function<void()>& pass_on, EigenArguments<T> given) {
   const Index n = given.n;
   if (given.arrays.is_query()) call.leave_uncounted();
-  if (n < 1 || !call.begin(given.a, {given.task, n, known_vectors(given), n}) ||
-      !given.arrays.query(call, pass_on, given.info))
-    return false;
+  const Work work{given.task, n, known_vectors(given), n};
+  if (n < 1 || !call.begin(given.a, work) || !given.arrays.query(call, pass_on, given.info)) return false;
   const bool is_generalized = given.task == Task::sygvx;
   const bool has_vectors = call.letter(given.job, "NV") == 'V';
   const EighOptions options = options_for(call, given.uplo, given.part);

@@ -130,7 +130,7 @@ double median_of(std::vector<double> times) {
 /// Prints a line of CSV for each case, and returns whether all the results agree.
 template <class T>
 bool run_benchmark(const BenchmarkOptions& options, int ranks) {
-  const std::array<Library, 2> libraries{Library(), Library(TWILL_DROP_IN)};
+  const std::array<Library, 2> libraries{Library(), Library("libtwill_scalapack.so")};
   const Context grid(libraries[1], options.grid_rows, ranks / options.grid_rows);
   const bool prints = grid.row == 0 && grid.column == 0;
   if (prints) std::puts("routine,order,block,scalapack_seconds,drop_in_seconds,ratio,difference");
