@@ -143,8 +143,9 @@ TEST(DropInPassesOn, ArgumentsThatOneRankHasWrong) {
   expect_same_info([&](const Library& library) {
     ChainProblem problem(grid, 24, 2);
     if (is_odd_one) problem.a.descriptor[8] = 3;
-    problem.solve(library);
-    return problem.solver.info;
+    int info = 0;
+    call(library.routine<double>("potrf"), 'L', 24, problem.a, info);
+    return info;
   });
   for (const char letter : {'X', world_size() > 1 ? 'U' : '?'}) {
     expect_same_info([&](const Library& library) {
