@@ -84,14 +84,15 @@ bool same_bits(const T& x, const T& y) {
 template <class T>
 void expect_like(const Array<T>& found, const Array<T>& expected, const Array<T>& before, double size) {
   const double tolerance = 30 * size * std::numeric_limits<RealOf<T>>::epsilon();
-  int wrong = 0;
   for (std::size_t k = 0; k < found.entries.size(); ++k) {
     const bool is_untouched = same_bits(expected.entries[k], before.entries[k]);
     const bool is_right = is_untouched ? same_bits(found.entries[k], before.entries[k])
                                        : std::abs(found.entries[k] - expected.entries[k]) <= tolerance;
-    wrong += is_right ? 0 : 1;
+    if (is_right) continue;
+    ADD_FAILURE() << "entry " << k << " was " << before.entries[k] << ", and is " << found.entries[k] << " for "
+                  << expected.entries[k];
+    return;
   }
-  EXPECT_EQ(wrong, 0);
 }
 
 /// Has run(library, result) work on a copy of `before` with each library, and compares the two.

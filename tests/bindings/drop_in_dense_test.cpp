@@ -137,11 +137,16 @@ TYPED_TEST(DropInTakesDense, FactorsAndInverses) {
         EXPECT_EQ(info, 0);
       });
     };
-    for (const char* stem : {"potrf", "potri"}) {
-      expect_success(a, [&](const Library& library, Array<T>& result, int& info) {
-        call(library.routine<T>(stem), uplo, n, result, info);
-      });
-    }
+    expect_success(a, [&](const Library& library, Array<T>& result, int& info) {
+      call(library.routine<T>("potrf"), uplo, n, result, info);
+    });
+    expect_success(a, [&](const Library& library, Array<T>& result, int& info) {
+      if (&library == &stand_in()) return call(library.routine<T>("potri"), uplo, n, result, info);
+      // Debian 13's own pzpotri gets the diagonal wrong.
+      Array<T> inverse = place.array<T>(n, n, [](int i, int j) { return T(i == j ? 1 : 0); });
+      call(library.routine<T>("potrs"), uplo, n, n, a, inverse, info);
+      call(library.routine<T>("lacpy"), uplo, n, n, inverse, result);
+    });
     expect_success(a, [&](const Library& library, Array<T>& result, int& info) {
       call(library.routine<T>("trtri"), uplo, diag, n, result, info);
     });
