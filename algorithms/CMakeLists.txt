@@ -6,6 +6,7 @@ target_sources(twill PRIVATE
   data/detail/column_kernels.cpp
   data/detail/column_sweep.cpp
   data/detail/curve.cpp
+  data/detail/exchange.cpp
   data/detail/gaps.cpp
   data/detail/largest_parts.cpp
   data/detail/matrix_shape.cpp
@@ -13,6 +14,8 @@ target_sources(twill PRIVATE
   data/detail/placement.cpp
   data/detail/point_set.cpp
   data/detail/routes.cpp
+  data/detail/spread_points.cpp
+  data/detail/stretch.cpp
   data/detail/tensor_blocks.cpp
   data/detail/transfer.cpp
   data/detail/triangle_mask.cpp
@@ -77,6 +80,17 @@ target_sources(twill PRIVATE
   kernel/detail/compressed_solver.cpp
   kernel/detail/costs.cpp
   kernel/detail/entries.cpp
+  kernel/detail/nested/basis.cpp
+  kernel/detail/nested/basis_tree.cpp
+  kernel/detail/nested/cell_tree.cpp
+  kernel/detail/nested/couplings.cpp
+  kernel/detail/nested/far_field.cpp
+  kernel/detail/nested/interactions.cpp
+  kernel/detail/nested/levels.cpp
+  kernel/detail/nested/nested_matrix.cpp
+  kernel/detail/nested/traversal.cpp
+  kernel/detail/nested_product.cpp
+  kernel/detail/preconditioners/ghost_points.cpp
   kernel/detail/preconditioners/low_rank_inverse.cpp
   kernel/detail/preconditioners/neighbours.cpp
   kernel/detail/preconditioners/pivoted_cholesky.cpp

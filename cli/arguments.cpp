@@ -217,7 +217,7 @@ void add_fit(CLI::App& command, FitArguments& fit) {
       ->type_name("L,...");
   add_number(command, "--ridge", fit.ridge, "The system is (K + ridge I) w = y")->required();
   command.add_option("--method", fit.method, "Default: auto")
-      ->transform(CLI::IsMember({"auto", "stored", "fused", "low-rank", "hierarchical"}, CLI::ignore_case));
+      ->transform(CLI::IsMember({"auto", "stored", "fused", "low-rank", "hierarchical", "nested"}, CLI::ignore_case));
   command.add_option("--preconditioner", fit.preconditioner, "Default: auto")
       ->transform(CLI::IsMember({"auto", "none", "pivoted-cholesky", "sparse-inverse"}, CLI::ignore_case));
   add_count(command, "--rank", fit.rank, "The most columns of a pivoted Cholesky factor");
@@ -229,7 +229,7 @@ void add_fit(CLI::App& command, FitArguments& fit) {
 
 void add_predict(CLI::App& command, PredictArguments& predict) {
   command.add_option("--method", predict.method, "Default: auto")
-      ->transform(CLI::IsMember({"auto", "fused", "hierarchical"}, CLI::ignore_case));
+      ->transform(CLI::IsMember({"auto", "fused", "hierarchical", "nested"}, CLI::ignore_case));
   command.add_option("MODEL", predict.model, "From twill fit")->required()->type_name("FILE");
   command.add_option("TABLE", predict.table, "It has the model's features")->required()->type_name("FILE");
   command.add_option("-o,--output", predict.output, "A prediction for each row, in the format of its extension")

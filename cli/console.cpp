@@ -40,6 +40,16 @@ std::function<void(const SolveProgress&)> Console::iteration_progress() const {
   };
 }
 
+std::function<void(const SetUpProgress&)> Console::set_up_progress() const {
+  if (!shows_progress()) return {};
+  return [this, last = std::string()](const SetUpProgress& now) mutable {
+    const std::string line =
+        now.share ? detail::text(now.activity, ", ", static_cast<int>(100 * *now.share), '%') : now.activity;
+    if (line != last) progress(line);
+    last = line;
+  };
+}
+
 void Console::error(const std::string& message) const {
   progress("");
   if (world_.rank() == 0) std::cerr << "twill: " + message + '\n';

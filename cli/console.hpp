@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <string>
-#include <twill/algorithms/krylov/solve_options.hpp>
+#include <twill/algorithms/kernel/kernel_options.hpp>
 #include <twill/comm/communicator.hpp>
 #include <vector>
 
@@ -27,6 +27,9 @@ class Console {
   /// Shows a solve's residual that way, a few times a second. Elsewhere it is empty, since a callback makes the host
   /// wait for a device in every step.
   std::function<void(const SolveProgress&)> iteration_progress() const;
+
+  /// The same for what precedes a kernel solve's iterations.
+  std::function<void(const SetUpProgress&)> set_up_progress() const;
 
   void error(const std::string& message) const;
 

@@ -22,6 +22,7 @@ FitOptions fit_options(const Console& console, const FitArguments& arguments) {
   if (arguments.neighbours > 0) options.solve.neighbours = arguments.neighbours;
   if (arguments.max_iterations > 0) options.solve.max_iterations = arguments.max_iterations;
   options.solve.progress = console.iteration_progress();
+  options.solve.set_up_progress = console.set_up_progress();
   return options;
 }
 

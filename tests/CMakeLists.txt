@@ -75,10 +75,12 @@ twill_add_tests(stencil RANKS ${every_rank_count}
 twill_add_tests(kernel RANKS ${kernel_ranks}
   SOURCES kernel/awkward_points_test.cpp kernel/building_blocks_test.cpp kernel/cpu_costs.cpp
           kernel/hierarchical_solve_test.cpp kernel/hierarchical_test.cpp
-          kernel/matrix_test.cpp kernel/quadrature_test.cpp kernel/regression_test.cpp kernel/solver_test.cpp)
+          kernel/matrix_test.cpp kernel/nested_test.cpp kernel/quadrature_test.cpp kernel/regression_test.cpp
+          kernel/solver_test.cpp)
 target_compile_definitions(kernel_tests PRIVATE TWILL_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 if(NOT TWILL_SANITIZE)
   twill_add_tests(kernel_balance RANKS 8 SOURCES kernel/balance_test.cpp)
+  twill_add_tests(kernel_scaling RANKS 16 SOURCES kernel/scaling_test.cpp)
 endif()
 if(TWILL_GPU_SHAPE)
   twill_add_mpi_test(stencil.gpu-aware.3 3 stencil_tests TWILL_GPU_AWARE_MPI=1)

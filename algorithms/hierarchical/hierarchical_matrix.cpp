@@ -74,7 +74,8 @@ void agree_on_compression(const char* call, const Communicator& communicator, co
          {"the leaf size", options.leaf_size},
          {"split_by_count", options.split_by_count},
          {"the storage", static_cast<int>(options.storage)},
-         {"max_bytes (-1 for none)", options.max_bytes.value_or(-1)}},
+         {"max_bytes (-1 for none)", options.max_bytes.value_or(-1)},
+         {"the nested leaf size", options.nested_leaf_size}},
         [&] {
           const double least = least_compression_tolerance<T>;
           if (const double tolerance = options.tolerance.value_or(least); !(tolerance >= least && tolerance < 1)) {
@@ -87,6 +88,8 @@ void agree_on_compression(const char* call, const Communicator& communicator, co
             throw Error(text(call, ": eta must be finite and above 0, and is ", options.eta));
           if (options.leaf_size < 1)
             throw Error(text(call, ": the leaf size must be 1 or more, and is ", options.leaf_size));
+          if (options.nested_leaf_size < 0)
+            throw Error(text(call, ": the nested leaf size must be 0 or more, and is ", options.nested_leaf_size));
           if (options.max_bytes.value_or(0) < 0)
             throw Error(text(call, ": max_bytes must be 0 or more, and is ", *options.max_bytes));
         });

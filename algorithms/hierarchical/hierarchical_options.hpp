@@ -14,6 +14,7 @@ enum class BlockStorage {
   recomputed
 };
 
+/// Nested bases heed only the tolerance and nested_leaf_size.
 struct HierarchicalOptions {
   /// Of ‖K − H‖ / ‖K‖ in Frobenius norms, from 32 times the precision's epsilon to below 1. Without it and without a
   /// rank, it is the root of epsilon. A solve compresses as tightly as its residual needs, and never more loosely.
@@ -28,6 +29,8 @@ struct HierarchicalOptions {
   BlockStorage storage = BlockStorage::automatic;
   /// The most that automatic storage takes on each rank. By default it is three quarters of the free memory.
   std::optional<Index> max_bytes = std::nullopt;
+  /// The most points in a leaf with nested bases; 0 chooses them.
+  Index nested_leaf_size = 0;
 };
 
 /// The phases of a build, each on the slowest rank.
@@ -41,6 +44,9 @@ struct HierarchicalSeconds {
 };
 
 /// What a hierarchical matrix holds, over all ranks. Of a symmetric matrix it holds one triangle of blocks.
+///
+/// With nested bases the blocks of both triangles count. The ranks are those of the cells' bases, the entries are those
+/// that a product makes or reads, and the stored ones are the bases and the couplings that blocks share.
 struct Compression {
   /// What it was built to; 0 for a fixed rank alone.
   double tolerance = 0;

@@ -1,6 +1,8 @@
 #include <twill/algorithms/data/detail/vector_checks.hpp>
 #include <twill/algorithms/kernel/detail/compression.hpp>
 #include <twill/algorithms/kernel/detail/matrix_state.hpp>
+#include <twill/algorithms/kernel/detail/nested_product.hpp>
+#include <twill/algorithms/kernel/detail/product_choice.hpp>
 #include <twill/algorithms/kernel/detail/products.hpp>
 #include <twill/algorithms/kernel/detail/sampled_rows.hpp>
 #include <twill/comm/detail/node.hpp>
@@ -26,9 +28,10 @@ KernelMethod product_method(const KernelSystem<T>& system, KernelMethod wanted) 
   }
   const bool is_empty = system.size() == 0 || system.targets.count() == 0;
   if (wanted == KernelMethod::low_rank || is_empty) return KernelMethod::fused;
+  if (wanted == KernelMethod::nested && !can_nest(system)) return KernelMethod::hierarchical;
   if (wanted != KernelMethod::automatic) return wanted;
 
-  const bool is_costly = system.entries.formula() == nullptr || system.sources.all().axes >= costly_axes;
+  const bool is_costly = system.entries.formula() == nullptr || system.axes() >= costly_axes;
   const bool stores =
       is_costly && system.is_symmetric && (is_small || stored_bytes(system, 0) < free_bytes_per_rank(communicator) / 2);
   return stores ? KernelMethod::stored : KernelMethod::fused;
@@ -53,30 +56,40 @@ std::shared_ptr<const KernelMatrixState<T>> kernel_matrix_of(const Communicator&
                        throw Error(text(call, ": the ridge must be finite and 0 or more, and is ", ridge));
                      }
                      if (targets != nullptr) check_columns(call, "targets", column_count(*targets), "sources", axes);
+                     if (options.method == KernelMethod::nested && axes > most_nested_axes) {
+                       throw Error(text(call, ": the nested method takes points of 1 to ", most_nested_axes,
+                                        " axes, and these have ", axes, "; use the hierarchical method"));
+                     }
                    });
   agree_on_kernel(call, communicator, kernel.built_in(), axes);
   hierarchical::agree_on_compression<T>(call, communicator, options.hierarchical);
 
   const bool is_symmetric = targets == nullptr;
-  const PointSet<T> points = replicated(call, is_symmetric ? "the points" : "the sources", communicator, sources);
-  const KernelSystem<T> system{
-      communicator, {kernel, axes},
-      points,       is_symmetric ? points : replicated(call, "the targets", communicator, *targets),
-      is_symmetric, ridge};
-  const Distribution domain = Distribution::from_local_size(communicator, row_count(sources));
-  const Distribution range = is_symmetric ? domain : Distribution::from_local_size(communicator, row_count(*targets));
-
-  return std::make_shared<KernelMatrixState<T>>(
-      KernelMatrixState<T>{system, options, product_method(system, options.method), domain, range});
+  const SpreadPoints<T> points(call, is_symmetric ? "the points" : "the sources", communicator, sources);
+  const SpreadPoints<T> rows = is_symmetric ? points : SpreadPoints<T>(call, "the targets", communicator, *targets);
+  const KernelSystem<T> system{communicator, {kernel, axes}, points, rows, is_symmetric, ridge};
+  const KernelMatrixState<T> matrix{system, options, product_method(system, options.method), points.rows(),
+                                    rows.rows()};
+  // Every method but the nested one gathers the targets, and a lack of room should show now.
+  if (matrix.method != KernelMethod::nested && !(may_compress(matrix) && can_nest(system))) rows.everywhere();
+  return std::make_shared<KernelMatrixState<T>>(matrix);
 }
 
 template <class T>
 const Operator<T>& product_of(const KernelMatrixState<T>& matrix) {
   if (matrix.product) return *matrix.product;
   const KernelSystem<T>& system = matrix.system;
+  const HierarchicalOptions& options = matrix.options.hierarchical;
+  if (matrix.method == KernelMethod::nested) {
+    const SortedSystem<T> sorted = sorted_along_curve(system);
+    const NestedProduct<T> nested =
+        nested_product(sorted, options, nested_tolerance<T>(options), typical_row_norm(system));
+    matrix.nested = nested.compression;
+    return matrix.product.emplace(operator_in_place(in_given_order(nested.map, sorted.sources, sorted.targets),
+                                                    system.ridge, matrix.domain, matrix.range));
+  }
   EvenMap<T> map;
   if (matrix.method == KernelMethod::hierarchical) {
-    const HierarchicalOptions& options = matrix.options.hierarchical;
     matrix.compressed = std::make_shared<HierarchicalMatrix<T>>(entry_source(system, typical_row_norm(system)), options,
                                                                 hierarchical::compression_tolerance<T>(options));
     map = std::cref(*matrix.compressed);
@@ -99,6 +112,8 @@ const char* name(KernelMethod method) {
       return "low-rank";
     case KernelMethod::hierarchical:
       return "hierarchical";
+    case KernelMethod::nested:
+      return "nested";
     case KernelMethod::automatic:
       break;
   }
@@ -133,11 +148,13 @@ KernelMethod KernelMatrix<T>::method() const {
 
 template <class T>
 Compression KernelMatrix<T>::compression() const {
-  if (state_->options.method != KernelMethod::hierarchical) {
-    throw Error(detail::text("KernelMatrix::compression: the method is ", name(method()), ", and not hierarchical"));
+  const KernelMethod wanted = state_->options.method;
+  if (wanted != KernelMethod::hierarchical && wanted != KernelMethod::nested) {
+    throw Error(
+        detail::text("KernelMatrix::compression: the method is ", name(method()), ", and not hierarchical or nested"));
   }
   detail::kernel::product_of(*state_);
-  return state_->compressed ? measure(state_->system, *state_->compressed) : Compression();
+  return state_->compressed ? measure(state_->system, *state_->compressed) : state_->nested;
 }
 
 template <class T>

@@ -11,11 +11,11 @@ template <class T>
 struct KernelMatrixState;
 }
 
-/// The matrix of a kernel at given points, as an operator. It is a handle, and keeps a copy of the points on every
-/// rank.
+/// The matrix of a kernel at given points, as an operator. It is a handle, and keeps a copy of the points.
 ///
 /// Each rank passes some of the points, a row for each, and vectors have their rows in that order. The work is shared
-/// evenly, however many each rank passes.
+/// evenly, however many each rank passes. The nested method keeps only a rank's share of them, and the other methods
+/// gather them on every rank.
 template <class T>
 class KernelMatrix {
  public:
@@ -35,7 +35,8 @@ class KernelMatrix {
   /// How `apply` works: never `automatic` or `low_rank`.
   KernelMethod method() const;
 
-  /// Collective. For the hierarchical method: builds the blocks, unless a product has, and measures them with one.
+  /// Collective. For the hierarchical and nested methods: builds the blocks, unless a product has, and measures them
+  /// with one.
   Compression compression() const;
 
   /// Collective, but it checks only locally. y ← alpha·K·x + beta·y, where x and y share no entry.
@@ -53,7 +54,7 @@ KernelMatrix(const Communicator&, const Kokkos::View<T**, Properties...>&, const
 
 namespace detail::kernel {
 
-/// Collective. y ← K·x, with nothing kept. The hierarchical method's tolerance is relative to y here, however much
+/// Collective. y ← K·x, with nothing kept. A compression's tolerance is relative to y here, however much
 /// cancels in it.
 template <class T>
 void multiply_once(const KernelMatrix<T>& matrix, const Vector<const T>& x, const Vector<T>& y);

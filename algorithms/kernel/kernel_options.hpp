@@ -16,10 +16,13 @@ enum class KernelMethod {
   /// A solve factors the matrix to its numerical rank. Products are fused.
   low_rank,
   /// Blocks between far clusters of points are approximated at low rank. It suits few dimensions.
-  hierarchical
+  hierarchical,
+  /// Far clusters meet through nested bases (H²), in memory that grows as the points do. It takes 1 to 3 dimensions.
+  /// The Laplacian kernel has none, and takes the hierarchical method instead.
+  nested
 };
 
-/// "auto", "stored", "fused", "low-rank" or "hierarchical".
+/// "auto", "stored", "fused", "low-rank", "hierarchical" or "nested".
 const char* name(KernelMethod method);
 
 struct KernelMatrixOptions {
@@ -39,6 +42,13 @@ enum class KernelPreconditioner {
 /// "auto", "none", "pivoted-cholesky" or "sparse-inverse".
 const char* name(KernelPreconditioner preconditioner);
 
+struct SetUpProgress {
+  /// Such as "building the preconditioner".
+  const char* activity = "";
+  /// The share of it that this rank has done, where that is known.
+  std::optional<double> share = std::nullopt;
+};
+
 struct KernelSolveOptions {
   /// As in SolveOptions.
   std::optional<double> tolerance = std::nullopt;
@@ -50,6 +60,8 @@ struct KernelSolveOptions {
   /// For each row of a sparse inverse factor.
   int neighbours = 40;
   std::function<void(const SolveProgress&)> progress = {};
+  /// Called during the work that precedes the iterations, on the ranks that set it.
+  std::function<void(const SetUpProgress&)> set_up_progress = {};
 };
 
 /// Its residuals are those of the exact matrix. A direct solve that needed no refinement has 0 iterations.
@@ -59,7 +71,7 @@ struct KernelReport : SolveReport {
   KernelPreconditioner preconditioner = KernelPreconditioner::none;
   /// The columns of the pivoted Cholesky factor, if there is one.
   Index rank = 0;
-  /// Of the hierarchical method. On many points it estimates the residual from a sample of exact rows.
+  /// Of the hierarchical and nested methods. On many points they estimate the residual from a sample of exact rows.
   std::optional<Compression> compression = std::nullopt;
   bool residual_is_estimated = false;
 };

@@ -1,5 +1,6 @@
 #include <twill/algorithms/data/detail/vector_checks.hpp>
 #include <twill/algorithms/kernel/detail/compressed_solver.hpp>
+#include <twill/algorithms/kernel/detail/matrix_state.hpp>
 #include <twill/algorithms/kernel/detail/preconditioners/low_rank_inverse.hpp>
 #include <twill/algorithms/kernel/detail/preconditioners/sparse_inverse.hpp>
 #include <twill/algorithms/kernel/detail/repeated_points.hpp>
@@ -20,8 +21,10 @@ struct KernelSolverState {
   /// What was chosen, with no solve in it.
   KernelReport blank;
   Operator<T> preconditioner;
-  /// For the hierarchical method.
+  /// For the hierarchical and nested methods.
   std::shared_ptr<CompressedSolver<T>> compressed = nullptr;
+  /// The nested method iterates in this order, so that only boundaries travel.
+  std::optional<Stretch<T>> order = std::nullopt;
 };
 
 namespace {
@@ -61,6 +64,38 @@ void require_room_for(const KernelSystem<T>& system, const SolvePlan& plan, int 
                  bytes);
 }
 
+/// For vectors that lie as the system's points do. `sorted` is its stretch, if they are in that order already.
+template <class T>
+Operator<T> preconditioner_for(const KernelSystem<T>& system, const Stretch<T>* sorted, const SolvePlan& plan,
+                               const KernelSolveOptions& options, KernelReport& blank) {
+  const Distribution& rows = system.sources.rows();
+  if (plan.preconditioner == KernelPreconditioner::none) {
+    const auto copy = [](const LocalMatrix<const T>& r, const LocalMatrix<T>& z) { copy_block(whole(z), whole(r)); };
+    return operator_in_place<T>(copy, 0, rows, rows);
+  }
+  const auto tell = [&](std::optional<double> share) {
+    if (options.set_up_progress) options.set_up_progress({"building the preconditioner", share});
+  };
+  tell(std::nullopt);
+  if (plan.preconditioner == KernelPreconditioner::pivoted_cholesky) {
+    const PartialCholesky<T> cholesky = pivoted_cholesky(system, plan.limits);
+    blank.rank = cholesky.rank();
+    return operator_of(low_rank_inverse(system, cholesky), 0, rows, rows);
+  }
+  const Stretch<T> stretch = sorted != nullptr ? *sorted : stretch_of(system.sources, system.entries.length_scales());
+  const RowMap<T> inverse = sparse_inverse(system, stretch, options.neighbours, tell);
+  return operator_in_place(sorted != nullptr ? inverse : in_given_order(inverse, stretch, stretch), 0, rows, rows);
+}
+
+/// The same operator for vectors in the order in which the stretch's points were given.
+template <class T>
+Operator<T> unsorted(const Operator<T>& sorted, const Stretch<T>& stretch, const Distribution& rows) {
+  const RowMap<T> map = [sorted](const LocalMatrix<const T>& x, const LocalMatrix<T>& y) {
+    sorted.apply(1, Vector<const T>::wrap(sorted.domain(), x), 0, Vector<T>::wrap(sorted.range(), y));
+  };
+  return operator_in_place(in_given_order(map, stretch, stretch), 0, rows, rows);
+}
+
 template <class T>
 KernelSolverState<T> solver_for(const KernelMatrix<T>& matrix, const KernelSolveOptions& options) {
   const Region region("twill::kernel::set_up");
@@ -68,6 +103,7 @@ KernelSolverState<T> solver_for(const KernelMatrix<T>& matrix, const KernelSolve
   const KernelSystem<T>& system = state.system;
   agree_on_solver(system, options);
   const double tolerance = options.tolerance.value_or(std::sqrt(std::numeric_limits<T>::epsilon()));
+  if (options.set_up_progress) options.set_up_progress({"choosing a method"});
   SolvePlan plan{};
   abort_on_error(system.communicator, [&] { plan = plan_solve(state, options, tolerance); });
   require_room_for(system, plan, options.neighbours);
@@ -75,23 +111,24 @@ KernelSolverState<T> solver_for(const KernelMatrix<T>& matrix, const KernelSolve
   KernelReport blank;
   blank.method = plan.method;
   blank.preconditioner = plan.preconditioner;
-  EvenMap<T> inverse = [](const LocalMatrix<const T>& r, const LocalMatrix<T>& z) { copy_block(whole(z), whole(r)); };
+  std::optional<SortedSystem<T>> sorted;
+  std::optional<Operator<T>> inverse;
   abort_on_error(system.communicator, [&] {
-    if (plan.preconditioner == KernelPreconditioner::sparse_inverse) {
-      inverse = sparse_inverse(system, along_curve(system.sources, system.entries.length_scales()), options.neighbours);
-    } else if (plan.preconditioner == KernelPreconditioner::pivoted_cholesky) {
-      const PartialCholesky<T> cholesky = pivoted_cholesky(system, plan.limits);
-      blank.rank = cholesky.rank();
-      inverse = low_rank_inverse(system, cholesky);
-    }
+    if (plan.method == KernelMethod::nested) sorted = sorted_along_curve(system);
+    inverse =
+        preconditioner_for(sorted ? sorted->system : system, sorted ? &sorted->sources : nullptr, plan, options, blank);
   });
   KernelSolverState<T> solver{matrix,
                               {tolerance, options.max_iterations, options.progress},
                               blank,
-                              operator_of(inverse, 0, matrix.domain(), matrix.domain())};
-  if (plan.method == KernelMethod::hierarchical) {
-    solver.compressed = std::make_shared<CompressedSolver<T>>(
-        matrix, solver.preconditioner, plan.preconditioner != KernelPreconditioner::none, solver.options);
+                              sorted ? unsorted(inverse.value(), sorted->sources, matrix.domain()) : inverse.value()};
+  if (sorted) solver.order = sorted->sources;
+  if (sorted || plan.method == KernelMethod::hierarchical) {
+    KernelSolveOptions settled = options;
+    settled.tolerance = tolerance;
+    solver.compressed =
+        std::make_shared<CompressedSolver<T>>(sorted ? sorted->system : system, sorted, state.options, inverse.value(),
+                                              plan.preconditioner != KernelPreconditioner::none, settled);
   }
   return solver;
 }
@@ -135,7 +172,14 @@ KernelReport KernelSolver<T>::solve(const Vector<const T>& b, const Vector<T>& w
   KernelReport report = state_->blank;
   // CG checks a direct solution with one product, and refines it if it must.
   state_->preconditioner.apply(report.method == KernelMethod::low_rank ? 1 : 0, b, 0, w);
-  if (state_->compressed) {
+  if (state_->order) {
+    const detail::Stretch<T>& order = *state_->order;
+    const Vector<T> sorted_b(order.points.rows(), b.columns());
+    const Vector<T> sorted_w(order.points.rows(), b.columns());
+    order.sort(b.local(), sorted_b.local());
+    state_->compressed->solve(sorted_b, sorted_w, report);
+    order.unsort(sorted_w.local(), w.local());
+  } else if (state_->compressed) {
     state_->compressed->solve(b, w, report);
   } else {
     static_cast<SolveReport&>(report) = cg(matrix, state_->preconditioner, b, w, state_->options);

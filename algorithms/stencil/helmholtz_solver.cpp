@@ -5,6 +5,7 @@
 #include <twill/comm/detail/host_values.hpp>
 #include <twill/comm/detail/node.hpp>
 #include <twill/core/detail/region.hpp>
+#include <twill/core/detail/scalar.hpp>
 
 namespace twill {
 namespace detail::stencil {

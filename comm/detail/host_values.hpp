@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <string>
 #include <twill/comm/broadcast.hpp>
 #include <twill/comm/gather.hpp>
@@ -26,6 +27,17 @@ std::vector<T> all_gather_value(const Communicator& communicator, const T& value
   std::vector<T> values(communicator.size());
   begin_gather(communicator, buffer_at(&value, 1), buffer_at(values.data(), values.size()),
                std::vector<Index>(values.size(), 1), every_rank)
+      .finish();
+  return values;
+}
+
+/// Every rank's values, of which each may have any number, in rank order.
+template <class T>
+std::vector<T> all_gather_values(const Communicator& communicator, const std::vector<T>& own) {
+  const std::vector<Index> counts = all_gather_value(communicator, static_cast<Index>(own.size()));
+  std::vector<T> values(std::accumulate(counts.begin(), counts.end(), Index{0}));
+  begin_gather(communicator, buffer_at(own.data(), own.size()), buffer_at(values.data(), values.size()), counts,
+               every_rank)
       .finish();
   return values;
 }

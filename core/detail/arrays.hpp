@@ -35,11 +35,11 @@ Array<T> array_of(const char* label, const T& only) {
 }
 
 template <class T>
-Array<T> joined(const char* label, const std::vector<Array<T>>& parts) {
+Array<std::remove_const_t<T>> joined(const char* label, const std::vector<Array<T>>& parts) {
   Index total = 0;
   for (const Array<T>& part : parts) total += length(part);
-  auto whole = allocate<Array<T>>(label, total);
-  T* end = whole.data();
+  auto whole = allocate<Array<std::remove_const_t<T>>>(label, total);
+  auto* end = whole.data();
   for (const Array<T>& part : parts) {
     copy_bytes(end, place_of<MemorySpace>, part.data(), place_of<MemorySpace>, part.size() * sizeof(T));
     end += part.size();

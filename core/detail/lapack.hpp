@@ -11,6 +11,12 @@ namespace twill::detail {
 bool lapack_mrrr(Index n, const double* diagonal, const double* off_diagonal, Index first, Index count,
                  double* vectors);
 
+/// dgetrf, in place, on contiguous columns. Returns all the rows, in their new order.
+std::vector<Index> lapack_lu(Index rows, Index columns, double* a);
+
+/// dtrtrs: b ← L⁻ᵀ·b, for the leading n x n of the unit triangle that lapack_lu leaves. b has n contiguous rows.
+void lapack_solve_transposed_lower(Index n, const double* lu, Index leading, double* b, Index columns);
+
 // Below, `a` is n x n with contiguous columns, and only its lower triangle is used.
 
 /// dpotrf, in place. Returns false unless the matrix is positive definite.

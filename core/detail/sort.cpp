@@ -1,58 +1,16 @@
-#include <twill/core/detail/scalar.hpp>
-#include <twill/core/detail/sort.hpp>
-#include <utility>
+#include <twill/core/detail/merge_sort.hpp>
 
 namespace twill::detail {
 namespace {
 
-/// Merges each pair of sorted runs. An item writes one stretch, and finds where it starts in both runs by bisection.
-struct MergeRuns {
-  static constexpr Index stretch = larger(8, Machine::run_length / 2);
-
-  const Keyed* from;
-  Keyed* to;
-  Index count;
-  Index run;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
-    const Index end = smaller(count, (item + 1) * stretch);
-    for (Index first = item * stretch; first < end; first += 2 * run) merge(first, smaller(end, first + 2 * run));
-  }
-
-  KOKKOS_INLINE_FUNCTION void merge(Index first, Index end) const {
-    const Index start = first / (2 * run) * (2 * run);
-    const Index middle = smaller(count, start + run);
-    const Index last = smaller(count, middle + run);
-    Index left = larger(start, first - (last - middle));
-    for (Index most = smaller(middle, first); left < most;) {
-      const Index guess = (left + most) / 2;
-      if (from[guess].key <= from[middle + first - guess - 1].key) {
-        left = guess + 1;
-      } else {
-        most = guess;
-      }
-    }
-    Index right = middle + first - left;
-    for (Index i = first; i < end; ++i) {
-      const bool takes_left = right == last || (left < middle && from[left].key <= from[right].key);
-      to[i] = from[takes_left ? left : right];
-      left += static_cast<Index>(takes_left);
-      right += static_cast<Index>(!takes_left);
-    }
-  }
+struct HasLesserKey {
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(const Keyed& a, const Keyed& b) const { return a.key < b.key; }
 };
 
 }  // namespace
 
 Array<Keyed> sorted_by_key(Array<Keyed> items) {
-  const Index count = length(items);
-  auto other = allocate<Array<Keyed>>("twill::core::sort", count);
-  for (Index run = 1; run < count; run *= 2) {
-    for_each_index("twill::core::sort", divide_up(count, MergeRuns::stretch),
-                   MergeRuns{items.data(), other.data(), count, run});
-    std::swap(items, other);
-  }
-  return items;
+  return sorted_by(std::move(items), HasLesserKey{});
 }
 
 }  // namespace twill::detail

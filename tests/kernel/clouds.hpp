@@ -5,7 +5,7 @@
 // Sets of points that trouble a hierarchical matrix.
 namespace twill::test {
 
-enum class Shape { uniform, clustered, gridded, repeated, line, equal };
+enum class Shape { uniform, clustered, gridded, repeated, line, equal, sphere, outliers };
 
 inline Cloud cloud_of(Shape shape, Index count, Index axes, std::uint64_t seed) {
   Cloud cloud = random_cloud(count, axes, seed);
@@ -23,8 +23,12 @@ inline Cloud cloud_of(Shape shape, Index count, Index axes, std::uint64_t seed) 
       if (shape == Shape::repeated) x = anchors[anchor][axis];
       if (shape == Shape::line) x = axis == 1 ? 0.5 : cloud[i][0];
       if (shape == Shape::equal) x = 0.25;
-      x = static_cast<float>(x);
+      // Round the origin, with a few far away on both sides, and two of those close together.
+      if (shape == Shape::outliers) x = i > 4 ? x - 0.5 : i < 2 ? 1000 + x / 8 : std::pow(-1e7, i) * x;
+      if (shape == Shape::sphere) x -= 0.5;
     }
+    const double radius = std::sqrt(std::inner_product(cloud[i].begin(), cloud[i].end(), cloud[i].begin(), 0.0));
+    for (double& x : cloud[i]) x = static_cast<float>(shape == Shape::sphere ? x / radius / 2 : x);
   }
   return cloud;
 }
@@ -33,6 +37,13 @@ inline KernelMatrixOptions compressing(std::optional<double> tolerance, int leaf
   KernelMatrixOptions options{KernelMethod::hierarchical};
   options.hierarchical.tolerance = tolerance;
   options.hierarchical.leaf_size = leaf_size;
+  return options;
+}
+
+inline KernelMatrixOptions nesting(std::optional<double> tolerance, int leaf_size = 16) {
+  KernelMatrixOptions options{KernelMethod::nested};
+  options.hierarchical.tolerance = tolerance;
+  options.hierarchical.nested_leaf_size = leaf_size;
   return options;
 }
 

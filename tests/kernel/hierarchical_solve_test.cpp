@@ -4,7 +4,19 @@
 namespace twill::test {
 namespace {
 
-TEST(HierarchicalSolve, MatchesDenseCholeskyWithEveryPreconditioner) {
+/// The flat form and nested bases.
+class CompressedSolve : public testing::TestWithParam<KernelMethod> {
+ protected:
+  static KernelMatrixOptions options(std::optional<double> tolerance) {
+    return GetParam() == KernelMethod::nested ? nesting(tolerance) : compressing(tolerance);
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Hierarchical, CompressedSolve,
+                         testing::Values(KernelMethod::hierarchical, KernelMethod::nested),
+                         [](const auto& method) { return std::string(name(method.param)); });
+
+TEST_P(CompressedSolve, MatchesDenseCholeskyWithEveryPreconditioner) {
   const Cloud cloud = cloud_of(Shape::repeated, detail::imitates_gpu ? 120 : 500, 2, 1);
   const Numbers b = random_numbers(cloud.size(), 2);
   for (const auto& [kernel, k] :
@@ -14,9 +26,9 @@ TEST(HierarchicalSolve, MatchesDenseCholeskyWithEveryPreconditioner) {
     for (const KernelPreconditioner preconditioner :
          {KernelPreconditioner::pivoted_cholesky, KernelPreconditioner::sparse_inverse}) {
       const auto [report, w] =
-          solved(matrix_of(cloud, kernel, 0.1, compressing(std::nullopt)), b, {1e-8, 500, preconditioner});
+          solved(matrix_of(cloud, kernel, 0.1, options(std::nullopt)), b, {1e-8, 500, preconditioner});
       EXPECT_TRUE(report.converged());
-      EXPECT_EQ(report.method, KernelMethod::hierarchical);
+      EXPECT_EQ(report.method, GetParam());
       EXPECT_FALSE(report.residual_is_estimated);
       EXPECT_NEAR(report.residual, relative_gap(dense_product(k, cloud, cloud, w, 0.1), b), 1e-12);
       EXPECT_LT(relative_gap(w, wanted), 1e-7);
@@ -36,28 +48,29 @@ TEST(HierarchicalSolve, FindsFarBlocksEmptyAtATinyLengthScale) {
   EXPECT_EQ(compression.max_rank, 0);
 }
 
-TEST(HierarchicalSolve, SaysWhenNoCompressionReachesTheTolerance) {
+TEST_P(CompressedSolve, SaysWhenNoCompressionReachesTheTolerance) {
   const Cloud cloud = random_cloud(100, 2, 1);
   const Numbers b = random_numbers(cloud.size(), 2);
-  const auto [report, w] = solved(matrix_of(cloud, Gaussian{1}, 1e-12, compressing(std::nullopt)), b, {1e-14, 20});
+  const auto [report, w] = solved(matrix_of(cloud, Gaussian{1}, 1e-12, options(std::nullopt)), b, {1e-14, 20});
   EXPECT_FALSE(report.converged());
   EXPECT_GT(report.residual, 1e-10);
 }
 
-TEST(HierarchicalSolve, IsChosenForManyPointsInAPlaneAndEstimatesTheTrueResidual) {
+TEST_P(CompressedSolve, EstimatesTheTrueResidualAndNestedIsChosenForManyPointsInAPlane) {
   if (detail::imitates_gpu && world().size() == 1) GTEST_SKIP() << "teams of several threads are too slow";
   const Cloud cloud = random_cloud(detail::imitates_gpu ? 450 : 40000, 2, 1);
   const Numbers b = random_numbers(cloud.size(), 2);
-  const KernelMethod method = detail::imitates_gpu ? KernelMethod::hierarchical : KernelMethod::automatic;
+  const KernelMethod method =
+      detail::imitates_gpu || GetParam() != KernelMethod::nested ? GetParam() : KernelMethod::automatic;
   const auto [report, w] = solved(matrix_of(cloud, Matern12{0.05}, 0.01, {method}), b, {1e-6});
   EXPECT_TRUE(report.converged());
-  EXPECT_EQ(report.method, KernelMethod::hierarchical);
+  EXPECT_EQ(report.method, GetParam());
   EXPECT_TRUE(report.residual_is_estimated);
   const double exact = relative_gap(times(matrix_of(cloud, Matern12{0.05}, 0.01, {KernelMethod::fused}), w), b);
   EXPECT_THAT(report.residual, testing::AllOf(testing::Gt(0.8 * exact), testing::Lt(3 * exact)));
 }
 
-TEST(HierarchicalPrediction, KeepsItsToleranceWhereWeightsCancel) {
+TEST_P(CompressedSolve, PredictionKeepsItsToleranceWhereWeightsCancel) {
   const Index count = detail::imitates_gpu ? 100 : 800;
   const Cloud known = random_cloud(count, 2, 1);
   const Cloud unknown = cloud_of(Shape::gridded, count, 2, 2);
@@ -65,7 +78,7 @@ TEST(HierarchicalPrediction, KeepsItsToleranceWhereWeightsCancel) {
   const auto values = vector_of<double>(points.distribution(), 1, from_numbers(random_numbers(count, 3)));
   const KernelModel<double> model = fit(points, values, Matern32{0.5}, 1e-4, {false, false}).model;
   const Numbers wanted = dense_product(by_definition(Matern32{0.5}), unknown, known, numbers_of(model.weights));
-  EXPECT_LT(relative_gap(numbers_of(predict(model, points_of(unknown), compressing(1e-5))), wanted), 1e-4);
+  EXPECT_LT(relative_gap(numbers_of(predict(model, points_of(unknown), options(1e-5))), wanted), 1e-4);
 }
 
 }  // namespace

@@ -15,7 +15,6 @@ constexpr int code_bits = 63;
 struct AxisMap {
   double half_least;
   double to_unit;
-  double to_lengths;
 
   KOKKOS_FORCEINLINE_FUNCTION double from_corner(double coordinate) const { return coordinate / 2 - half_least; }
 };
@@ -48,16 +47,11 @@ struct MakeCodes {
 template <class T>
 struct SortPoints {
   Points<T> given;
-  Points<T> closed;
   const Keyed* order;
-  const AxisMap* axes;
   LocalMatrix<T> sorted;
-  LocalMatrix<T> scaled;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index i, Index axis) const {
     sorted(i, axis) = given(order[i].index, static_cast<int>(axis));
-    const T coordinate = closed(order[i].index, static_cast<int>(axis));
-    scaled(i, axis) = static_cast<T>(axes[axis].from_corner(coordinate) * axes[axis].to_lengths);
   }
 };
 
@@ -77,14 +71,6 @@ struct Reorder {
   }
 };
 
-template <class T>
-std::vector<Interval> extents_of(const Points<T>& points) {
-  std::vector<Interval> extents(points.axes);
-  for (int axis = 0; axis < points.axes; ++axis)
-    extents[axis] = interval_of(points.data + axis * points.stride, points.count);
-  return extents;
-}
-
 }  // namespace
 
 template <class T>
@@ -100,9 +86,9 @@ Curve<T> along_curve(const PointSet<T>& points, const std::vector<double>& lengt
     const Interval& interval = extents[axis];
     const double half_width = interval.most / 2 - interval.least / 2;
     const bool has_width = half_width >= std::numeric_limits<double>::min();
-    // Squared distances must stay finite.
+    // The sides must stay finite.
     const double to_lengths = has_width ? std::min({2 / length_scales[axis], 1e15 / half_width, 1e300}) : 0;
-    axes.push_back({interval.least / 2, has_width ? (1 - 0x1p-40) / half_width : 0, to_lengths});
+    axes.push_back({interval.least / 2, has_width ? (1 - 0x1p-40) / half_width : 0});
     sides.push_back(has_width ? half_width * to_lengths : 0);
   }
   std::vector<CodeBit> bits(code_bits);
@@ -118,10 +104,9 @@ Curve<T> along_curve(const PointSet<T>& points, const std::vector<double>& lengt
   const auto codes = allocate<Array<Keyed>>("twill::data::codes", given.count);
   for_each_index("twill::data::codes", given.count,
                  MakeCodes<T>{closed.all(), axis_maps.data(), plan.data(), codes.data()});
-  Curve<T> curve{sorted_by_key(codes), {given.count, given.axes}, {given.count, given.axes}};
+  Curve<T> curve{sorted_by_key(codes), {given.count, given.axes}};
   for_each_entry("twill::data::sort_points", given.count, given.axes,
-                 SortPoints<T>{given, closed.all(), curve.order.data(), axis_maps.data(), curve.points.matrix(),
-                               curve.scaled.matrix()});
+                 SortPoints<T>{given, curve.order.data(), curve.points.matrix()});
   return curve;
 }
 

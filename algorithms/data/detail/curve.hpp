@@ -13,9 +13,6 @@ struct Curve {
   /// The code and the given index of each.
   Array<const Keyed> order;
   PointSet<T> points;
-  /// The same from their box's corner, in length scales and with vast gaps closed. They serve only to tell near from
-  /// far.
-  PointSet<T> scaled;
 };
 
 /// Local, and the same on every rank. Each bit of a code halves the longest side of its cell, in length scales.

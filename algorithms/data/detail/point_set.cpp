@@ -1,9 +1,7 @@
-#include <climits>
 #include <numeric>
 #include <twill/algorithms/data/detail/point_set.hpp>
 #include <twill/comm/checks.hpp>
 #include <twill/comm/detail/host_values.hpp>
-#include <twill/comm/detail/node.hpp>
 #include <twill/core/detail/copy_block.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/core/error.hpp>
@@ -65,25 +63,6 @@ void require_finite(const char* call, const char* what, const Communicator& comm
 }
 
 template <class T>
-PointSet<T> replicated(const char* call, const char* what, const Communicator& communicator,
-                       const LocalMatrix<const T>& rows) {
-  require_finite(call, what, communicator, rows);
-  const std::vector<Index> counts = all_gather_value(communicator, row_count(rows));
-  const Index count = std::accumulate(counts.begin(), counts.end(), Index{0});
-  if (count > INT_MAX) throw Error(text(call, ": ", what, " may number up to ", INT_MAX, ", and number ", count));
-  const double bytes = static_cast<double>(count * column_count(rows)) * sizeof(T);
-  if (bytes > unchecked_bytes) require_memory(communicator, text(call, ": a copy of ", what, " on every rank"), bytes);
-
-  PointSet<T> points(count, column_count(rows));
-  for (Index axis = 0; axis < column_count(rows); ++axis) {
-    begin_gather(communicator, buffer_of(column_range(rows, axis, 1)),
-                 buffer_of(column_range(points.matrix(), axis, 1)), counts, every_rank)
-        .finish();
-  }
-  return points;
-}
-
-template <class T>
 PointSet<T> picked(const Points<T>& points, const Index* indices, Index count) {
   PointSet<T> chosen(count, points.axes);
   copy_block(whole(chosen.matrix()), Submatrix<const T>{LocalMatrix<const T>(points.data, points.stride, points.axes),
@@ -112,11 +91,10 @@ Interval interval_of(const T* values, Index count) {
   return {found.min_val, found.max_val};
 }
 
-#define TWILL_INSTANTIATE(T)                                                                                   \
-  template class PointSet<T>;                                                                                  \
-  template void require_finite(const char*, const char*, const Communicator&, const LocalMatrix<const T>&);    \
-  template PointSet<T> replicated(const char*, const char*, const Communicator&, const LocalMatrix<const T>&); \
-  template PointSet<T> picked(const Points<T>&, const Index*, Index);                                          \
+#define TWILL_INSTANTIATE(T)                                                                                \
+  template class PointSet<T>;                                                                               \
+  template void require_finite(const char*, const char*, const Communicator&, const LocalMatrix<const T>&); \
+  template PointSet<T> picked(const Points<T>&, const Index*, Index);                                       \
   template Interval interval_of(const T*, Index);
 TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE

@@ -25,16 +25,22 @@ class PointSet {
   /// A row for each point.
   LocalMatrix<T> matrix() const;
 
+  /// The coordinates along one axis.
+  T* axis(int which) const { return memory_.data() + which * points_.stride; }
+
  private:
   Array<T> memory_;
   Points<T> points_;
 };
 
-/// Collective. Every rank's rows, in rank order. Throws an Error on every rank, which calls them `what`, unless they
-/// are finite.
+/// They arrive from point `first` on.
 template <class T>
-PointSet<T> replicated(const char* call, const char* what, const Communicator& communicator,
-                       const LocalMatrix<const T>& rows);
+void copy_points(const Points<T>& from, const PointSet<T>& to, Index first) {
+  for (int axis = 0; axis < from.axes; ++axis) {
+    copy_bytes(to.axis(axis) + first, place_of<MemorySpace>, from.data + axis * from.stride, place_of<MemorySpace>,
+               from.count * sizeof(T));
+  }
+}
 
 /// The points at `count` indices in the backend's memory.
 template <class T>
@@ -56,5 +62,18 @@ struct Interval {
 /// Of `count` numbers in the backend's memory. Without any, least is above most.
 template <class T>
 Interval interval_of(const T* values, Index count);
+
+/// The same for each axis.
+template <class T>
+std::vector<Interval> extents_of(const Points<T>& points) {
+  std::vector<Interval> extents(points.axes);
+  for (int axis = 0; axis < points.axes; ++axis)
+    extents[axis] = interval_of(points.data + axis * points.stride, points.count);
+  return extents;
+}
+
+inline Interval hull_of(const Interval& a, const Interval& b) {
+  return {std::min(a.least, b.least), std::max(a.most, b.most)};
+}
 
 }  // namespace twill::detail

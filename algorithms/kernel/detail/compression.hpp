@@ -9,13 +9,13 @@ namespace twill::detail::kernel {
 using hierarchical::HierarchicalMatrix;
 using hierarchical::least_compression_tolerance;
 
-/// Local. `row_norm` is typical_row_norm(system).
+/// Collective. `row_norm` is typical_row_norm(system).
 template <class T>
 hierarchical::EntrySource<T> entry_source(const KernelSystem<T>& system, double row_norm) {
   const KernelEntries<T>& entries = system.entries;
   return {system.communicator,
-          system.targets,
-          system.sources,
+          system.targets.everywhere(),
+          system.sources.everywhere(),
           system.is_symmetric,
           entries.length_scales(),
           entries.family() == KernelFamily::laplacian,

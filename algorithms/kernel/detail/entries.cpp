@@ -84,6 +84,36 @@ struct LineByFormula {
   }
 };
 
+template <class T>
+struct GroupEntriesByFormula {
+  Formula<T> formula;
+
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Pack<T> (&at)[most_nested_axes], Index /*rows*/,
+                                              const Group<T>& target, const Group<T>& source, const Points<T>& places,
+                                              int j, Pack<T> (&values)[Count]) const {
+    Pack<T> a[Count] = {};
+    TWILL_UNROLL
+    for (int axis = 0; axis < most_nested_axes; ++axis) {
+      if (axis >= places.axes) continue;
+      // Large coordinates cancel first, before a node's small one is added.
+      const Pack<T> x = at[axis] + (source.are_nodes ? target.origin[axis] - source.origin[axis] : 0);
+      const T origin = source.are_nodes ? 0 : target.origin[axis];
+      const T* y = places.data + axis * places.stride + source.first + j;
+      TWILL_UNROLL
+      for (int c = 0; c < Count; ++c) {
+        const Pack<T> scaled = (x - (Pack<T>(y[c]) - origin)) * formula.scales[axis];
+        a[c] += scaled * scaled;
+      }
+    }
+    if (formula.takes_root) {
+      TWILL_UNROLL
+      for (int c = 0; c < Count; ++c) a[c] = sqrt(a[c]);
+    }
+    formula.evaluate(a, values);
+  }
+};
+
 /// The formula's a is the distance in length scales times this or, for the Gaussian, the square of that product.
 double exponent_per_length(KernelFamily family) {
   if (family == KernelFamily::gaussian) return std::sqrt(M_LOG2E / 2);
@@ -124,6 +154,10 @@ class BuiltInFunction final : public KernelFunction<T> {
 
   void approximate(const hierarchical::CrossLaunch<T>& launch) const override {
     hierarchical::launch_crosses(launch, LineByFormula<T>{formula_});
+  }
+
+  void multiply_groups(const GroupBatch<T>& batch) const override {
+    launch_group_product(batch, GroupEntriesByFormula<T>{formula_});
   }
 
   const Formula<T>* formula() const override { return &formula_; }

@@ -25,6 +25,7 @@ class KernelEntries {
 
   void fill(const EntryBatch<T>& batch) const { function_->fill(batch); }
   void approximate(const hierarchical::CrossLaunch<T>& launch) const { function_->approximate(launch); }
+  void multiply_groups(const GroupBatch<T>& batch) const { function_->multiply_groups(batch); }
 
   /// out(i, j) = k(rows[i], columns[j]).
   void fill(const Points<T>& rows, const Points<T>& columns, const LocalMatrix<T>& out) const;

@@ -2,6 +2,7 @@
 
 #include <twill/algorithms/data/detail/points.hpp>
 #include <twill/algorithms/hierarchical/cross_approximation.hpp>
+#include <twill/algorithms/kernel/detail/nested/group_product.hpp>
 #include <twill/core/launch.hpp>
 #include <twill/core/tile.hpp>
 #include <utility>
@@ -18,6 +19,7 @@ class KernelFunction {
   virtual ~KernelFunction() = default;
   virtual void fill(const EntryBatch<T>& batch) const = 0;
   virtual void approximate(const hierarchical::CrossLaunch<T>& launch) const = 0;
+  virtual void multiply_groups(const GroupBatch<T>& batch) const = 0;
   /// What compiled code can evaluate in registers; null for a user's functor.
   virtual const Formula<T>* formula() const { return nullptr; }
 };
@@ -77,6 +79,10 @@ class UsersFunction final : public KernelFunction<T> {
 
   void approximate(const hierarchical::CrossLaunch<T>& launch) const override {
     hierarchical::launch_crosses(launch, LineByFunctor<T, Functor>{functor_});
+  }
+
+  void multiply_groups(const GroupBatch<T>& batch) const override {
+    launch_group_product(batch, GroupEntriesByFunctor<T, Functor>{functor_});
   }
 
  private:

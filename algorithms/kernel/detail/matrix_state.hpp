@@ -17,6 +17,8 @@ struct KernelMatrixState {
   /// Made at the first use, since a solve may need neither.
   mutable std::optional<Operator<T>> product = std::nullopt;
   mutable std::shared_ptr<const HierarchicalMatrix<T>> compressed = nullptr;
+  /// What a nested product holds.
+  mutable Compression nested = {};
 
   static const KernelMatrixState& of(const KernelMatrix<T>& matrix) { return *matrix.state_; }
 };

@@ -18,25 +18,25 @@ Index sample_size() {
 template <class T>
 KernelSystem<T> sample_of(const KernelSystem<T>& system, Index count) {
   if (system.size() <= count) return system;
-  const Array<const Index> list = uploaded("twill::kernel::sample", spread_sample(system.size(), count));
   KernelSystem<T> sample = system;
-  sample.sources = sample.targets = picked(system.sources.all(), list.data(), count);
+  sample.sources = sample.targets =
+      SpreadPoints<T>::from_all(system.communicator, system.sources.picked(spread_sample(system.size(), count)));
   return sample;
 }
 
 template <class T>
 double iterations_per_digit(const KernelSystem<T>& sample, int neighbours) {
   constexpr double digits = sizeof(T) == 8 ? 6 : 3;
-  const Distribution rows(sample.communicator, sample.size());
+  const Distribution& rows = sample.sources.rows();
   const Vector<T> b(rows);
   const Vector<T> w(rows);
   b.fill(RandomEntries<T>(3));
-  const EvenMap<T> inverse =
-      sparse_inverse(sample, along_curve(sample.sources, sample.entries.length_scales()), neighbours);
+  const Stretch<T> stretch = stretch_of(sample.sources, sample.entries.length_scales());
+  const RowMap<T> inverse = in_given_order(sparse_inverse(sample, stretch, neighbours), stretch, stretch);
   // b lies in the range even of a singular matrix.
   const Operator<T> matrix = operator_of(fused_product(sample), sample.ridge, rows, rows);
   if (sample.ridge == 0) matrix.apply(1, b.clone(), 0, b);
-  const SolveReport report = cg(matrix, operator_of(inverse, 0, rows, rows), b, w, {std::pow(10, -digits), 60});
+  const SolveReport report = cg(matrix, operator_in_place(inverse, 0, rows, rows), b, w, {std::pow(10, -digits), 60});
   const double gained = report.converged() ? digits : -std::log10(report.residual);
   return static_cast<double>(report.iterations + 1) / (gained > 0.1 ? gained : 0.1);
 }

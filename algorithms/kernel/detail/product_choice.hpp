@@ -3,7 +3,7 @@
 #include <twill/algorithms/kernel/detail/costs.hpp>
 #include <twill/algorithms/kernel/detail/matrix_state.hpp>
 
-// What products cost on all ranks together, in flops of gemm, and whether compression pays. All are collective.
+// What products cost on all ranks together, in flops of gemm, and whether compression pays.
 namespace twill::detail::kernel {
 
 struct ProductCost {
@@ -12,7 +12,16 @@ struct ProductCost {
   double each;
 };
 
-/// For a solve: the method that the matrix was given or, if that is automatic, the cheaper one.
+/// Local. Whether a solve or a prediction may compress a matrix whose method was left open. Only a built-in kernel is
+/// known to be smooth enough. In more dimensions or with fewer points, even the forecast would cost too much.
+template <class T>
+bool may_compress(const KernelMatrixState<T>& matrix) {
+  const KernelSystem<T>& system = matrix.system;
+  return matrix.options.method == KernelMethod::automatic && system.entries.formula() != nullptr &&
+         system.axes() <= 4 && std::min(system.targets.count(), system.size()) >= 8192;
+}
+
+/// Collective. For a solve: the method that the matrix was given or, if that is automatic, the cheaper one.
 template <class T>
 ProductCost product_for_solve(const KernelMatrixState<T>& matrix, const Costs& costs, double tolerance);
 

@@ -16,13 +16,17 @@ template <class T>
 class SymmetricProduct {
  public:
   explicit SymmetricProduct(const KernelSystem<T>& system)
-      : system_(system), rows_(system.rows()), product_(system.entries), partners_(system.communicator.size() / 2) {}
+      : system_(system),
+        points_(system.sources.everywhere()),
+        rows_(system.rows()),
+        product_(system.entries),
+        partners_(system.communicator.size() / 2) {}
 
   void operator()(const LocalMatrix<const T>& x, const LocalMatrix<T>& y) {
     const Region region("twill::kernel::fused_product");
     const Communicator& ranks = system_.communicator;
     const auto poll = [&] { requests_.test(); };
-    const Side<T> own{rows_.of(system_.sources), x, y};
+    const Side<T> own{rows_.of(points_), x, y};
     const Index columns = column_count(x);
     scale(y, 0);
     if (partners_.empty()) return product_.add(own, own, Pairing::within, poll);
@@ -38,7 +42,7 @@ class SymmetricProduct {
 
     for (int step = 1; step <= steps(); ++step) {
       Partner& partner = partners_[step - 1];
-      const Points<T> points = rows_.of(system_.sources, ahead(step));
+      const Points<T> points = rows_.of(points_, ahead(step));
       const Side<T> theirs{points, matrix_in(partner.x, points.count, columns),
                            matrix_in(partner.y, points.count, columns)};
       scale(theirs.y, 0);
@@ -74,6 +78,7 @@ class SymmetricProduct {
   }
 
   KernelSystem<T> system_;
+  PointSet<T> points_;
   EvenRows rows_;
   BlockProduct<T> product_;
   std::vector<Partner> partners_;
@@ -86,14 +91,18 @@ template <class T>
 class ColumnProduct {
  public:
   ColumnProduct(const KernelSystem<T>& system, bool stores)
-      : system_(system), sources_(system.columns().of(system.sources)), product_(system.entries), stores_(stores) {}
+      : system_(system),
+        targets_(system.targets.everywhere()),
+        sources_(system.sources.even()),
+        product_(system.entries),
+        stores_(stores) {}
 
   void operator()(const LocalMatrix<const T>& x, const LocalMatrix<T>& y) {
     const Region region(stores_ ? "twill::kernel::stored_product" : "twill::kernel::fused_product");
     const Communicator& ranks = system_.communicator;
     if (stores_ && column_count(transposed_) == 0) {
       transposed_ = allocate<LocalMatrix<T>>("twill::kernel::stored", sources_.count, system_.targets.count());
-      system_.entries.fill(sources_, system_.targets.all(), transposed_);
+      system_.entries.fill(sources_, targets_.all(), transposed_);
     }
     const EvenRows rows = system_.rows();
     const Index columns = column_count(x);
@@ -105,7 +114,7 @@ class ColumnProduct {
         local_gemv(1, column_range(transposed_, rows.first(rank), rows.count(rank)), {true}, x, 0, sums);
       } else {
         scale(sums, 0);
-        product_.add({rows.of(system_.targets, rank), {}, sums}, {sources_, x, {}}, Pairing::one_way,
+        product_.add({rows.of(targets_, rank), {}, sums}, {sources_, x, {}}, Pairing::one_way,
                      [&] { requests_.test(); });
       }
       requests_.add(twill::begin_reduce(ranks, sums, rank));
@@ -116,6 +125,7 @@ class ColumnProduct {
 
  private:
   KernelSystem<T> system_;
+  PointSet<T> targets_;
   Points<T> sources_;
   BlockProduct<T> product_;
   bool stores_;

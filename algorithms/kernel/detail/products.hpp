@@ -2,7 +2,7 @@
 
 #include <twill/algorithms/kernel/detail/system.hpp>
 
-// The exact products with K, without the ridge. Making one is local.
+// The exact products with K, without the ridge. Making one is collective, and gives every rank the targets.
 namespace twill::detail::kernel {
 
 template <class T>

@@ -34,25 +34,24 @@ double root_mean_square_gap(std::vector<double> values, const std::vector<double
 }
 
 template <class T>
-SampledRows<T>::SampledRows(const KernelSystem<T>& system, Index count)
-    : system_(system), rows_(spread_sample(system.targets.count(), count)) {}
+SampledRows<T>::SampledRows(const KernelSystem<T>& system, Index count, RowsOf layout)
+    : system_(system), rows_(spread_sample(system.targets.count(), count)), is_even_(layout == RowsOf::even_shares) {}
 
 template <class T>
 std::vector<double> SampledRows<T>::product(const LocalMatrix<const T>& x) const {
-  const Array<const Index> list = uploaded("twill::kernel::sample", rows_);
-  const PointSet<T> points = picked(system_.targets.all(), list.data(), count());
+  const PointSet<T> points = system_.targets.picked(rows_);
+  const Points<T> sources = is_even_ ? system_.sources.even() : system_.sources.own();
   const LocalMatrix<T> sums("twill::kernel::sample", count(), column_count(x));
-  BlockProduct<T>(system_.entries)
-      .add({points.all(), {}, sums}, {system_.columns().of(system_.sources), x, {}}, Pairing::one_way, [] {});
+  BlockProduct<T>(system_.entries).add({points.all(), {}, sums}, {sources, x, {}}, Pairing::one_way, [] {});
   return summed(sums);
 }
 
 template <class T>
 std::vector<double> SampledRows<T>::of(const LocalMatrix<const T>& y) const {
-  const EvenRows own = system_.rows();
-  const auto first = std::lower_bound(rows_.begin(), rows_.end(), own.first());
-  std::vector<Index> local(first, std::lower_bound(first, rows_.end(), own.first() + own.count()));
-  for (Index& row : local) row -= own.first();
+  const Index first_own = is_even_ ? system_.rows().first() : system_.targets.first();
+  const auto first = std::lower_bound(rows_.begin(), rows_.end(), first_own);
+  std::vector<Index> local(first, std::lower_bound(first, rows_.end(), first_own + row_count(y)));
+  for (Index& row : local) row -= first_own;
   const Array<const Index> list = uploaded("twill::kernel::sample", local);
   const LocalMatrix<T> values("twill::kernel::sample", count(), column_count(y));
   const Selection columns = range(0, column_count(y));

@@ -5,18 +5,21 @@
 
 namespace twill::detail::kernel {
 
+/// How vectors lie: as EvenRows, or as the system's points do.
+enum class RowsOf { even_shares, points };
+
 /// Some exact rows of K. Both calls are collective, and give every rank the same rows, column by column.
 template <class T>
 class SampledRows {
  public:
-  SampledRows(const KernelSystem<T>& system, Index count);
+  SampledRows(const KernelSystem<T>& system, Index count, RowsOf layout = RowsOf::even_shares);
 
   Index count() const { return static_cast<Index>(rows_.size()); }
 
   /// Of K·x.
   std::vector<double> product(const LocalMatrix<const T>& x) const;
 
-  /// Of a vector on the targets' even rows.
+  /// Of a vector on the targets' rows.
   std::vector<double> of(const LocalMatrix<const T>& y) const;
 
  private:
@@ -24,6 +27,7 @@ class SampledRows {
 
   const KernelSystem<T>& system_;
   std::vector<Index> rows_;
+  bool is_even_;
 };
 
 /// Local. This rank's even rows of vectors whose entries are random, with a mean square of 1/3.

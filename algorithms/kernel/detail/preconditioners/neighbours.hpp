@@ -1,6 +1,6 @@
 #pragma once
 
-#include <twill/algorithms/data/detail/point_set.hpp>
+#include <twill/algorithms/data/detail/stretch.hpp>
 
 namespace twill::detail::kernel {
 
@@ -13,11 +13,12 @@ struct NeighbourLists {
   Array<int> sizes;
 };
 
-/// Local. For `count` of a curve's points from `first` on, up to `wanted` nearest among the points that come before.
+/// Collective. For each point of this rank's stretch, up to `wanted` nearest among the points of all ranks that come
+/// before it, by their places on the whole curve. Distances are in length scales.
 ///
-/// Points come in the order of their places on the curve with the bits reversed. Like maximin order, that runs from
-/// coarse to fine, but it needs no sequential search.
+/// Points come in the order of their places with the bits reversed. Like maximin order, that runs from coarse to fine,
+/// but it needs no sequential search.
 template <class T>
-NeighbourLists earlier_neighbours(const Points<T>& scaled, Index first, Index count, int wanted);
+NeighbourLists earlier_neighbours(const Stretch<T>& stretch, const std::vector<double>& length_scales, int wanted);
 
 }  // namespace twill::detail::kernel

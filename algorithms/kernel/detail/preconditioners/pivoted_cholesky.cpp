@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 #include <twill/algorithms/kernel/detail/preconditioners/pivoted_cholesky.hpp>
 #include <twill/algorithms/kernel/detail/preconditioners/small_pivots.hpp>
 #include <twill/comm/detail/host_values.hpp>
@@ -80,10 +79,11 @@ class CholeskyBuilder {
   CholeskyBuilder(const KernelSystem<T>& system, const CholeskyLimits& limits)
       : system_(system),
         rows_(system.rows()),
+        points_(system.sources.even()),
         most_columns_(std::min(limits.most_columns, system.size())),
         diagonal_(allocate<Array<T>>("twill::kernel::diagonal", rows_.count())) {
     reserve(std::min(limits.expected_columns, most_columns_));
-    system.entries.fill_diagonal(rows_.of(system.sources), diagonal_.data());
+    system.entries.fill_diagonal(points_, diagonal_.data());
     const double largest = std::max(0.0, interval_of(diagonal_.data(), rows_.count()).most);
     noise_ = pivot_noise<T> * all_reduce_value(system.communicator, largest, Reduction::max);
     reduce_diagonal(0, rows_.count(), 0);
@@ -122,11 +122,10 @@ class CholeskyBuilder {
     room_ = larger_room;
   }
 
-  ChosenRows<T> chosen(std::vector<Index> indices) const {
+  ChosenRows<T> chosen(std::vector<Index> indices, const PointSet<T>& points) const {
     const auto count = static_cast<Index>(indices.size());
     const Array<const Index> on_device = uploaded("twill::kernel::pivots", indices);
-    return {std::move(indices), on_device, picked(system_.sources.all(), on_device.data(), count),
-            LocalMatrix<T>("twill::kernel::pivot_rows", count, rank_)};
+    return {std::move(indices), on_device, points, LocalMatrix<T>("twill::kernel::pivot_rows", count, rank_)};
   }
 
   ChosenRows<T> draw(double remaining_trace) {
@@ -137,14 +136,10 @@ class CholeskyBuilder {
                       DrawCandidate<T>{diagonal_.data(), wanted / remaining_trace, rows_.first(), round_++});
     std::vector<Index> own_indices = downloaded(own);
     for (Index& index : own_indices) index += rows_.first();
-    const std::vector<Index> counts = all_gather_value(ranks, length(own));
-    std::vector<Index> indices(std::accumulate(counts.begin(), counts.end(), Index{0}));
-    begin_gather(ranks, buffer_at(own_indices.data(), own_indices.size()), buffer_at(indices.data(), indices.size()),
-                 counts, every_rank)
-        .finish();
+    const std::vector<Index> indices = all_gather_values(ranks, own_indices);
 
-    ChosenRows<T> drawn = chosen(std::move(indices));
-    const Index before = std::accumulate(counts.begin(), counts.begin() + ranks.rank(), Index{0});
+    ChosenRows<T> drawn = chosen(indices, system_.sources.picked(indices));
+    const Index before = std::lower_bound(indices.begin(), indices.end(), rows_.first()) - indices.begin();
     copy_block(Submatrix<T>{drawn.factor, range(before, length(own)), range(0, rank_)},
                Submatrix<const T>{room_, {length(own), 0, own.data()}, range(0, rank_)});
     sum_over_ranks(ranks, drawn.factor.data(), static_cast<Index>(drawn.factor.size()));
@@ -155,8 +150,8 @@ class CholeskyBuilder {
     std::vector<Index> indices;
     indices.reserve(places.size());
     for (const Index place : places) indices.push_back(drawn.indices[place]);
-    ChosenRows<T> kept = chosen(std::move(indices));
     const Array<const Index> list = uploaded("twill::kernel::pivots", places);
+    ChosenRows<T> kept = chosen(std::move(indices), picked(drawn.points.all(), list.data(), length(list)));
     copy_block(whole(kept.factor), Submatrix<const T>{drawn.factor, {length(list), 0, list.data()}, range(0, rank_)});
     return kept;
   }
@@ -168,7 +163,7 @@ class CholeskyBuilder {
     for (Index first = 0; first < rows_.count(); first += height) {
       const Index rows = std::min(height, rows_.count() - first);
       const LocalMatrix<T> panel = matrix_in(panel_, rows, count);
-      system_.entries.fill(rows_.of(system_.sources).some(first, rows), pivots.points.all(), panel);
+      system_.entries.fill(points_.some(first, rows), pivots.points.all(), panel);
       local_gemm(-1, part(room_, first, 0, rows, rank_), {}, pivots.factor, {true}, 1, panel);
       local_gemm(1, panel, {}, inverse, {true}, 0, part(room_, first, rank_, rows, count));
       reduce_diagonal(first, rows, count);
@@ -189,6 +184,7 @@ class CholeskyBuilder {
 
   const KernelSystem<T>& system_;
   EvenRows rows_;
+  Points<T> points_;
   Index most_columns_;
   /// Of K − F·Fᵀ.
   Array<T> diagonal_;

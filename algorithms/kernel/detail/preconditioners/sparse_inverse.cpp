@@ -1,10 +1,12 @@
 #include <algorithm>
-#include <twill/algorithms/kernel/detail/preconditioners/neighbours.hpp>
+#include <twill/algorithms/kernel/detail/preconditioners/ghost_points.hpp>
 #include <twill/algorithms/kernel/detail/preconditioners/pivoted_cholesky.hpp>
 #include <twill/algorithms/kernel/detail/preconditioners/sparse_inverse.hpp>
 #include <twill/core/detail/groups.hpp>
 #include <twill/core/detail/region.hpp>
+#include <twill/core/detail/views.hpp>
 #include <twill/core/lanes.hpp>
+#include <twill/core/local_algebra.hpp>
 
 namespace twill::detail::kernel {
 namespace {
@@ -81,7 +83,8 @@ struct SolveLocalSystem {
 };
 
 template <class T>
-Array<const T> local_weights(const KernelSystem<T>& system, const Points<T>& points, const NeighbourLists& lists) {
+Array<const T> local_weights(const KernelSystem<T>& system, const Points<T>& points, const NeighbourLists& lists,
+                             const std::function<void(double)>& progress) {
   const Region region("twill::kernel::sparse_inverse");
   const Index rows = length(lists.sizes);
   const auto weights = allocate<Array<T>>("twill::kernel::sparse_inverse", length(lists.points));
@@ -103,11 +106,11 @@ Array<const T> local_weights(const KernelSystem<T>& system, const Points<T>& poi
     system.entries.fill({gathered.all(), gathered.all(), blocks.data(), count, matrices.data()});
     for_each_on_lanes<T>("twill::kernel::local_solve", count,
                          SolveLocalSystem<T>{systems, static_cast<T>(system.ridge), static_cast<T>(pivot_noise<T>)});
+    if (progress) progress(static_cast<double>(first + count) / static_cast<double>(rows));
   }
   return weights;
 }
 
-/// It keeps each row's result times each of its weights apart, so that the columns need only add them up.
 template <class T>
 struct MultiplyRows {
   const int* lists;
@@ -119,7 +122,7 @@ struct MultiplyRows {
   KOKKOS_INLINE_FUNCTION void operator()(Index row) const {
     T sum = 0;
     for (Index i = row * width; i < (row + 1) * width; ++i) sum += weights[i] * r[lists[i]];
-    for (Index i = row * width; i < (row + 1) * width; ++i) products[i] = weights[i] * sum;
+    products[row] = sum;
   }
 };
 
@@ -127,55 +130,114 @@ template <class T>
 struct SumColumns {
   const Index* starts;
   const Index* members;
+  const T* weights;
+  /// A product with it finds an entry's row several times faster than a division.
+  double inverse_width;
   const T* products;
   T* z;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index column) const {
     T sum = 0;
-    for (Index i = starts[column]; i < starts[column + 1]; ++i) sum += products[members[i]];
+    for (Index i = starts[column]; i < starts[column + 1]; ++i) {
+      const auto row = static_cast<Index>((static_cast<double>(members[i]) + 0.5) * inverse_width);
+      sum += weights[members[i]] * products[row];
+    }
     z[column] = sum;
   }
 };
 
+/// A point's sum is its own rank's, and those of the ranks that have it as a ghost.
+template <class T>
+struct AddGhostSums {
+  const Index* starts;
+  const Index* members;
+  const T* own;
+  const T* returned;
+  T* z;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index row) const {
+    T sum = own[row];
+    for (Index i = starts[row]; i < starts[row + 1]; ++i) sum += returned[members[i]];
+    z[row] = sum;
+  }
+};
+
+struct NarrowIndices {
+  const Index* wide;
+  int* narrow;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index i) const { narrow[i] = static_cast<int>(wide[i]); }
+};
+
+/// For each of this rank's points, the places at which it leaves as a ghost.
+Groups departures_of(const Exchange& ghosts, Index points) {
+  const auto leaving = allocate<Array<int>>("twill::kernel::ghosts", length(ghosts.leaving()));
+  for_each_index("twill::kernel::ghosts", length(leaving), NarrowIndices{ghosts.leaving().data(), leaving.data()});
+  return grouped(leaving, points);
+}
+
 template <class T>
 class SparseInverse {
  public:
-  SparseInverse(const KernelSystem<T>& system, const Curve<T>& curve, int neighbours)
-      : lists_(earlier_neighbours(curve.scaled.all(), system.rows().first(), system.rows().count(), neighbours)),
-        weights_(local_weights(system, curve.points.all(), lists_)),
-        columns_(grouped(lists_.points, system.size())),
-        products_(allocate<Array<T>>("twill::kernel::sparse_products", length(weights_))),
-        whole_(system.communicator, curve) {}
+  // The columns are grouped before the weights exist, since grouping needs room of its own.
+  SparseInverse(const KernelSystem<T>& system, const Stretch<T>& stretch, int neighbours,
+                const std::function<void(double)>& progress)
+      : lists_(earlier_neighbours(stretch, system.entries.length_scales(), neighbours)),
+        ghosts_(localize(lists_, system.communicator, stretch.points.cuts())),
+        departures_(departures_of(ghosts_, rows())),
+        columns_(grouped(lists_.points, columns())),
+        values_(allocate<Array<T>>("twill::kernel::sparse_values", columns())),
+        products_(allocate<Array<T>>("twill::kernel::sparse_values", rows())),
+        returned_(allocate<Array<T>>("twill::kernel::sparse_values", length(ghosts_.leaving()))) {
+    const PointSet<T> points(columns(), system.axes());
+    copy_points(stretch.points.own(), points, 0);
+    ghosts_.carry_points(stretch.points.own(), points, rows());
+    weights_ = local_weights(system, points.all(), lists_, progress);
+  }
 
   void operator()(const LocalMatrix<const T>& r, const LocalMatrix<T>& z) const {
+    T* const values = values_.data();
     for (Index column = 0; column < column_count(r); ++column) {
-      whole_.gather(r, column);
-      for_each_index(
-          "twill::kernel::sparse_rows", length(lists_.sizes),
-          MultiplyRows<T>{lists_.points.data(), weights_.data(), lists_.width, whole_.data(), products_.data()});
-      for_each_index("twill::kernel::sparse_columns", length(columns_.starts) - 1,
-                     SumColumns<T>{columns_.starts.data(), columns_.members.data(), products_.data(), whole_.data()});
-      whole_.sum_into(z, column);
+      local_copy<T>(column_range(r, column, 1), op_none, LocalMatrix<T>(values, rows(), 1));
+      ghosts_.carry<T>(values, values + rows());
+      for_each_index("twill::kernel::sparse_rows", rows(),
+                     MultiplyRows<T>{lists_.points.data(), weights_.data(), lists_.width, values, products_.data()});
+      for_each_index("twill::kernel::sparse_columns", columns(),
+                     SumColumns<T>{columns_.starts.data(), columns_.members.data(), weights_.data(), 1.0 / lists_.width,
+                                   products_.data(), values});
+      ghosts_.collect<T>(values + rows(), returned_.data());
+      for_each_index("twill::kernel::sparse_sums", rows(),
+                     AddGhostSums<T>{departures_.starts.data(), departures_.members.data(), values, returned_.data(),
+                                     column_range(z, column, 1).data()});
     }
   }
 
  private:
+  Index rows() const { return length(lists_.sizes); }
+  Index columns() const { return rows() + ghosts_.arriving(); }
+
   NeighbourLists lists_;
-  Array<const T> weights_;
+  Exchange ghosts_;
+  Groups departures_;
   Groups columns_;
+  Array<T> values_;
   Array<T> products_;
-  CurveVector<T> whole_;
+  Array<T> returned_;
+  Array<const T> weights_;
 };
 
 }  // namespace
 
 template <class T>
-EvenMap<T> sparse_inverse(const KernelSystem<T>& system, const Curve<T>& curve, int neighbours) {
-  return shared_map<T, SparseInverse<T>>(system, curve,
-                                         static_cast<int>(std::clamp<Index>(system.size() - 1, 1, neighbours)));
+RowMap<T> sparse_inverse(const KernelSystem<T>& system, const Stretch<T>& stretch, int neighbours,
+                         const std::function<void(double)>& progress) {
+  const auto wanted = static_cast<int>(std::clamp<Index>(system.size() - 1, 1, neighbours));
+  return shared_map<T, SparseInverse<T>>(system, stretch, wanted, progress);
 }
 
-template EvenMap<float> sparse_inverse(const KernelSystem<float>&, const Curve<float>&, int);
-template EvenMap<double> sparse_inverse(const KernelSystem<double>&, const Curve<double>&, int);
+#define TWILL_INSTANTIATE(T) \
+  template RowMap<T> sparse_inverse(const KernelSystem<T>&, const Stretch<T>&, int, const std::function<void(double)>&);
+TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
 
 }  // namespace twill::detail::kernel
