@@ -91,6 +91,7 @@ target_sources(twill PRIVATE
   kernel/detail/nested/traversal.cpp
   kernel/detail/nested_product.cpp
   kernel/detail/preconditioners/ghost_points.cpp
+  kernel/detail/preconditioners/local_systems.cpp
   kernel/detail/preconditioners/low_rank_inverse.cpp
   kernel/detail/preconditioners/neighbours.cpp
   kernel/detail/preconditioners/pivoted_cholesky.cpp

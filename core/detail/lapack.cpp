@@ -11,6 +11,8 @@ extern "C" void dstemr_(const char* job, const char* range, const int* n, double
                         const int* ldz, const int* columns, int* supports, int* try_relative, double* work,
                         const int* work_size, int* iwork, const int* iwork_size, int* info, std::size_t, std::size_t);
 extern "C" void dgetrf_(const int* m, const int* n, double* a, const int* lda, int* swaps, int* info);
+extern "C" void dgeqrf_(const int* m, const int* n, double* a, const int* lda, double* tau, double* work,
+                        const int* work_size, int* info);
 extern "C" void dtrtrs_(const char* triangle, const char* op, const char* diagonal, const int* n, const int* columns,
                         const double* a, const int* lda, double* b, const int* ldb, int* info, std::size_t, std::size_t,
                         std::size_t);
@@ -65,26 +67,38 @@ bool lapack_mrrr(Index n, const double* diagonal, const double* off_diagonal, In
   return info == 0 && found == columns;
 }
 
-std::vector<Index> lapack_lu(Index rows, Index columns, double* a) {
+std::vector<Index> lapack_pivot_rows(Index rows, Index columns, std::vector<double> a) {
   const auto m = static_cast<int>(rows);
   const auto n = static_cast<int>(columns);
   std::vector<int> swaps(std::min(m, n));
   int info = 0;
   const TrapsSuspended suspended;
-  dgetrf_(&m, &n, a, &m, swaps.data(), &info);
+  dgetrf_(&m, &n, a.data(), &m, swaps.data(), &info);
   std::vector<Index> order(rows);
   std::iota(order.begin(), order.end(), 0);
   for (std::size_t i = 0; i < swaps.size(); ++i) std::swap(order[i], order[swaps[i] - 1]);
   return order;
 }
 
-void lapack_solve_transposed_lower(Index n, const double* lu, Index leading, double* b, Index columns) {
+void lapack_qr(Index rows, Index columns, double* a) {
+  const auto m = static_cast<int>(rows);
+  const auto n = static_cast<int>(columns);
+  // Room for LAPACK's widest panels.
+  const int work_size = 64 * n;
+  std::vector<double> tau(std::min(m, n));
+  std::vector<double> work(work_size);
+  int info = 0;
+  const TrapsSuspended suspended;
+  dgeqrf_(&m, &n, a, &m, tau.data(), work.data(), &work_size, &info);
+}
+
+void lapack_solve_upper(Index n, const double* r, Index leading, double* b, Index columns) {
   const auto order = static_cast<int>(n);
   const auto lda = static_cast<int>(leading);
   const auto count = static_cast<int>(columns);
   int info = 0;
   const TrapsSuspended suspended;
-  dtrtrs_("L", "T", "U", &order, &count, lu, &lda, b, &order, &info, 1, 1, 1);
+  dtrtrs_("U", "N", "N", &order, &count, r, &lda, b, &order, &info, 1, 1, 1);
 }
 
 bool lapack_cholesky(Index n, double* a) {

@@ -11,11 +11,14 @@ namespace twill::detail {
 bool lapack_mrrr(Index n, const double* diagonal, const double* off_diagonal, Index first, Index count,
                  double* vectors);
 
-/// dgetrf, in place, on contiguous columns. Returns all the rows, in their new order.
-std::vector<Index> lapack_lu(Index rows, Index columns, double* a);
+/// dgetrf, on contiguous columns. Returns all the rows, in the order that pivoting gives them.
+std::vector<Index> lapack_pivot_rows(Index rows, Index columns, std::vector<double> a);
 
-/// dtrtrs: b ← L⁻ᵀ·b, for the leading n x n of the unit triangle that lapack_lu leaves. b has n contiguous rows.
-void lapack_solve_transposed_lower(Index n, const double* lu, Index leading, double* b, Index columns);
+/// dgeqrf, in place, on contiguous columns. R is the upper triangle.
+void lapack_qr(Index rows, Index columns, double* a);
+
+/// dtrtrs: b ← R⁻¹·b, for the leading n x n of an upper triangle, unless its diagonal has a zero. b has n rows.
+void lapack_solve_upper(Index n, const double* r, Index leading, double* b, Index columns);
 
 // Below, `a` is n x n with contiguous columns, and only its lower triangle is used.
 

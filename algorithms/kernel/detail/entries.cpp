@@ -2,6 +2,7 @@
 #include <twill/algorithms/data/detail/point_set.hpp>
 #include <twill/algorithms/kernel/detail/entries.hpp>
 #include <twill/algorithms/kernel/detail/formula.hpp>
+#include <twill/algorithms/kernel/detail/nested/group_formula.hpp>
 #include <twill/comm/checks.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/core/detail/views.hpp>
@@ -80,36 +81,6 @@ struct LineByFormula {
                                               Pack<T> (&values)[Count]) const {
     Pack<T> a[Count];
     formula.template measure<Pack<T>::width, 0>(points, first, points, other, a);
-    formula.evaluate(a, values);
-  }
-};
-
-template <class T>
-struct GroupEntriesByFormula {
-  Formula<T> formula;
-
-  template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Pack<T> (&at)[most_nested_axes], Index /*rows*/,
-                                              const Group<T>& target, const Group<T>& source, const Points<T>& places,
-                                              int j, Pack<T> (&values)[Count]) const {
-    Pack<T> a[Count] = {};
-    TWILL_UNROLL
-    for (int axis = 0; axis < most_nested_axes; ++axis) {
-      if (axis >= places.axes) continue;
-      // Large coordinates cancel first, before a node's small one is added.
-      const Pack<T> x = at[axis] + (source.are_nodes ? target.origin[axis] - source.origin[axis] : 0);
-      const T origin = source.are_nodes ? 0 : target.origin[axis];
-      const T* y = places.data + axis * places.stride + source.first + j;
-      TWILL_UNROLL
-      for (int c = 0; c < Count; ++c) {
-        const Pack<T> scaled = (x - (Pack<T>(y[c]) - origin)) * formula.scales[axis];
-        a[c] += scaled * scaled;
-      }
-    }
-    if (formula.takes_root) {
-      TWILL_UNROLL
-      for (int c = 0; c < Count; ++c) a[c] = sqrt(a[c]);
-    }
     formula.evaluate(a, values);
   }
 };

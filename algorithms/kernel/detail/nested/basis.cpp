@@ -1,12 +1,13 @@
 // Far from its sources a field is smooth, so its Chebyshev series on a cell falls fast, and the order is where the
 // terms of sampled fields drop below what is allowed. Interpolating on the grid of Chebyshev points then costs
-// order^axes nodes. But the fields of one kernel span far fewer dimensions than the polynomials do. Gaussian
-// elimination on a matrix Y of random fields at the grid's points finds them: after r steps, Y ≈ L·L₁₁⁻¹·Y(pivot rows),
-// and each further pivot is the largest error on a field that the first r have not seen. The pivot rows are the
-// skeleton.
+// order^axes nodes. But the fields of one kernel span far fewer dimensions than the polynomials do. So take a matrix Y
+// of random fields, with a row for each point of the grid. Pivoted elimination puts the rows in order of what each
+// adds, and the first r are the skeleton. Least squares then gives the other rows from those. One QR factorization of
+// Yᵀ has that fit and its error for every r.
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <twill/algorithms/kernel/detail/nested/basis.hpp>
 #include <twill/core/detail/lapack.hpp>
 #include <twill/core/random.hpp>
@@ -14,9 +15,9 @@
 namespace twill::detail::kernel {
 namespace {
 
-constexpr Index most_skeleton = 1280;
+constexpr Index most_fields = 1600;
 
-/// So many terms or pivots in a row must be small, since one may be so by chance.
+/// So many terms in a row must be small, since one may be so by chance.
 constexpr int confirming = 4;
 
 double chebyshev_angle(Index point, int order) {
@@ -68,6 +69,23 @@ double largest_size(const std::vector<double>& values) {
   return largest;
 }
 
+/// How many leading columns of a matrix predict its others in a new row, to a root mean square error. `r` is from its
+/// QR factorization. It is 0 if there are too few rows to tell.
+Index least_rank(const std::vector<double>& r, Index rows, Index columns, double allowed) {
+  std::vector<double> left(rows + 1);
+  for (Index j = 0; j < columns; ++j) {
+    for (Index i = 0; i <= std::min(j, rows - 1); ++i) left[i] += r[j * rows + i] * r[j * rows + i];
+  }
+  std::partial_sum(left.rbegin(), left.rend(), left.rbegin());
+  for (Index rank = 1; rank <= std::min(columns, rows * 3 / 4); ++rank) {
+    // A fit looks better on its own rows than on new ones, the more so the fewer it has to spare.
+    const auto spare = static_cast<double>(rows - rank);
+    const double squared_error = left[rank] / static_cast<double>(columns) / spare * static_cast<double>(rows) / spare;
+    if (squared_error <= allowed * allowed) return rank;
+  }
+  return 0;
+}
+
 }  // namespace
 
 template <class T>
@@ -109,27 +127,25 @@ Basis whole_grid(int order, int axes) {
 Basis skeleton_of_grid(const KernelEntries<double>& entries, const FarField& field, int order, double allowed) {
   const std::vector<Position> grid = chebyshev_grid(order, field.axes);
   const auto count = static_cast<Index>(grid.size());
-  const Index likely = confirming + (field.axes < 3 ? 6 * order : 3 * order * order);
-  for (Index columns = std::min(count, likely);; columns = std::min({count, 2 * columns, most_skeleton})) {
-    std::vector<double> lu = random_far_fields(entries, field, grid, columns);
-    const double limit = std::max(allowed, 24 * std::numeric_limits<double>::epsilon() * largest_size(lu));
-    const std::vector<Index> rows = lapack_lu(count, columns, lu.data());
-    Index rank = 1;
-    for (Index k = 1; k < std::min(columns, rank + confirming); ++k) {
-      if (!(std::abs(lu[k * count + k]) <= limit)) rank = k + 1;
+  const Index likely = 8 + (field.axes < 3 ? 8 * order : 4 * order * order);
+  for (Index fields = std::min(likely, most_fields);; fields = std::min(2 * fields, most_fields)) {
+    const std::vector<double> y = random_far_fields(entries, field, grid, fields);
+    const std::vector<Index> rows = lapack_pivot_rows(count, fields, y);
+    std::vector<double> r(y.size());
+    for (Index i = 0; i < count; ++i) {
+      for (Index k = 0; k < fields; ++k) r[i * fields + k] = y[k * count + rows[i]];
     }
-    if (rank + confirming > columns && columns < count) {
-      if (columns >= most_skeleton) return {};
-      continue;
-    }
+    lapack_qr(fields, count, r.data());
+    const double rounding = 2 * std::numeric_limits<double>::epsilon() * largest_size(y);
+    const Index rank = least_rank(r, fields, count, std::max(allowed, rounding));
+    if (rank == 0 && fields == most_fields) return {};
+    if (rank == 0) continue;
 
     std::vector<Position> nodes(rank);
     std::vector<double> values(rank * count);
-    for (Index j = 0; j < rank; ++j) {
-      nodes[j] = grid[rows[j]];
-      for (Index i = j; i < count; ++i) values[rows[i] * rank + j] = i == j ? 1 : lu[j * count + i];
-    }
-    lapack_solve_transposed_lower(rank, lu.data(), count, values.data(), count);
+    for (Index j = 0; j < rank; ++j) nodes[j] = grid[rows[j]];
+    for (Index i = 0; i < count; ++i) std::copy_n(&r[i * fields], std::min(rank, i + 1), &values[rows[i] * rank]);
+    lapack_solve_upper(rank, r.data(), fields, values.data(), count);
     return basis_from(order, field.axes, std::move(nodes), std::move(values));
   }
 }

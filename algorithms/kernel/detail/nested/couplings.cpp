@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <numeric>
 #include <twill/algorithms/kernel/detail/nested/couplings.hpp>
 #include <twill/core/detail/copy_block.hpp>
+#include <twill/core/detail/machine_description.hpp>
 
 namespace twill::detail::kernel {
 namespace {
@@ -11,10 +11,10 @@ constexpr const char* couplings_label = "twill::nested::couplings";
 /// With fewer, a coupling would serve too few pairs to repay its making.
 constexpr Index least_coupled_cells = 16;
 
-/// A coupling is stored as strips of so many rows, which a warp or a thread reads from end to end.
+/// A coupling is stored as strips of so many rows, which a warp or a thread makes and reads from end to end.
 template <class T>
 Index strip_height() {
-  return larger(node_block<T>, machine().lanes);
+  return larger(Index{Machine::packs_in_flight} * Pack<T>::width, machine().lanes);
 }
 
 template <class T>
@@ -34,7 +34,9 @@ struct MultiplyCouplings {
   Index strip;
   int rank;
   Index blocks;
+  /// Those that have matrices here, and all that a tile has lists for.
   Index offsets;
+  Index all_offsets;
   const Index* starts;
   const CoupledSlots* pairs;
   const T* x;
@@ -42,7 +44,7 @@ struct MultiplyCouplings {
 
   KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
     const Index row = item % blocks * packs * width;
-    const Index* lists = starts + item / blocks * offsets;
+    const Index* lists = starts + item / blocks * all_offsets;
     const T* rows = matrices + row / strip * strip * rank + row % strip;
     for (Index offset = 0; offset < offsets; ++offset, rows += matrix_size) {
       for (Index first = lists[offset]; first < lists[offset + 1]; first += pairs_at_once)
@@ -75,31 +77,11 @@ struct MultiplyCouplings {
   }
 };
 
+/// Rows beyond the nodes get no entries, and must be finite.
 template <class T>
-Array<const T> couplings_of(const KernelEntries<T>& entries, const CellGrid& grid, const Level<T>& level,
-                            const LevelLayout& layout, Index offsets) {
-  const Index strip = strip_height<T>();
-  const Index size = coupling_size<T>(layout);
-  std::vector<Position> shifted;
-  std::vector<EntryBlock> blocks;
-  for (Index offset = 0; offset < offsets; ++offset) {
-    for (Position node : level.nodes) {
-      Index rest = offset;
-      for (int axis = 0; axis < grid.axes; ++axis, rest /= offsets_along_axis)
-        node[axis] += static_cast<double>(rest % offsets_along_axis - 3) * grid.width(level.level, axis);
-      shifted.push_back(node);
-    }
-    for (Index row = 0; row < layout.rank; row += strip) {
-      blocks.push_back({row, offset * layout.rank, offset * size + row * layout.rank, strip,
-                        static_cast<int>(smaller(strip, layout.rank - row)), layout.rank});
-    }
-  }
-  const PointSet<T> rows = uploaded_points<T>(level.nodes, grid.axes);
-  const PointSet<T> columns = uploaded_points<T>(shifted, grid.axes);
-  const auto on_device = uploaded(couplings_label, blocks);
-  const auto matrices = allocate<Array<T>>(couplings_label, offsets * size);
-  scale(LocalMatrix<T>(matrices.data(), size, offsets), 0);
-  entries.fill({rows.all(), columns.all(), on_device.data(), length(on_device), matrices.data()});
+Array<T> zeroed_couplings(Index size) {
+  auto matrices = allocate<Array<T>>(couplings_label, size);
+  scale(LocalMatrix<T>(matrices.data(), size, 1), 0);
   return matrices;
 }
 
@@ -107,31 +89,74 @@ Array<const T> couplings_of(const KernelEntries<T>& entries, const CellGrid& gri
 
 template <class T>
 Couplings<T>::Couplings(const KernelEntries<T>& entries, const CellGrid& grid, const BasisTree<T>& targets)
-    : grid_(grid), offsets_(terms_of(offsets_along_axis, grid.axes)) {
-  const std::vector<LevelLayout>& layouts = targets.layouts();
-  std::vector<std::size_t> fullest_first(layouts.size());
-  std::iota(fullest_first.begin(), fullest_first.end(), 0);
-  std::stable_sort(fullest_first.begin(), fullest_first.end(),
-                   [&](std::size_t a, std::size_t b) { return layouts[a].cells > layouts[b].cells; });
-  // So the memory stays in proportion to this rank's points.
-  Index room = entries.formula() == nullptr ? 0 : (1 << 17) + targets.points() * (grid.axes < 3 ? 16 : 360);
-  std::vector<Index> first_lists(layouts.size(), -1);
-  for (const std::size_t basis : fullest_first) {
-    const LevelLayout& layout = layouts[basis];
-    const Index size = offsets_ * coupling_size<T>(layout);
-    if (layout.cells < least_coupled_cells || layout.level == point_level || size > room) continue;
-    room -= size;
-    stored_.push_back({layout, lists_, couplings_of(entries, grid, targets.levels()[basis], layout, offsets_)});
+    : entries_(entries), grid_(grid), offsets_(terms_of(offsets_along_axis, grid.axes)) {
+  // The stored ones stay in proportion to this rank's points.
+  Index room = lowered_for_tests(1 << 19, 1 << 13) + targets.points() * (grid.axes < 3 ? 8 : 200);
+  Index buffer_size = 0;
+  std::vector<Index> first_lists(targets.layouts().size(), -1);
+  for (std::size_t basis = 0; basis < first_lists.size() && entries.formula() != nullptr; ++basis) {
+    const LevelLayout& layout = targets.layouts()[basis];
+    if (layout.cells < least_coupled_cells || layout.level == point_level) continue;
+    const Index size = coupling_size<T>(layout);
+    const bool is_stored = offsets_ * size <= room;
+    const Index batch =
+        is_stored ? offsets_ : std::clamp<Index>(machine().launch_bytes / (size * Index{sizeof(T)}), 1, offsets_);
+    CoupledLevel& level = levels_.emplace_back(coupled(targets.levels()[basis], layout, batch));
+    if (is_stored) {
+      room -= offsets_ * size;
+      level.matrices = zeroed_couplings<T>(offsets_ * size);
+      make(level, 0, level.matrices.data());
+    } else {
+      buffer_size = std::max(buffer_size, batch * size);
+    }
     first_lists[basis] = lists_;
     lists_ += divide_up(layout.cells, cells_in_tile) * offsets_;
   }
+  buffer_ = zeroed_couplings<T>(buffer_size);
   first_lists_ = uploaded(couplings_label, first_lists);
+}
+
+template <class T>
+typename Couplings<T>::CoupledLevel Couplings<T>::coupled(const Level<T>& level, const LevelLayout& layout,
+                                                          Index batch) const {
+  std::vector<Position> shifted;
+  for (Index offset = 0; offset < offsets_; ++offset) {
+    for (Position node : level.nodes) {
+      Index rest = offset;
+      for (int axis = 0; axis < grid_.axes; ++axis, rest /= offsets_along_axis)
+        node[axis] += static_cast<double>(rest % offsets_along_axis - 3) * grid_.width(level.level, axis);
+      shifted.push_back(node);
+    }
+  }
+  const Index strip = strip_height<T>();
+  std::vector<EntryBlock> blocks;
+  for (Index offset = 0; offset < batch; ++offset) {
+    for (Index row = 0; row < layout.rank; row += strip) {
+      blocks.push_back({row, offset * layout.rank, offset * coupling_size<T>(layout) + row * layout.rank, strip,
+                        static_cast<int>(smaller(strip, layout.rank - row)), layout.rank});
+    }
+  }
+  return {layout,
+          lists_,
+          uploaded_points<T>(level.nodes, grid_.axes),
+          uploaded_points<T>(shifted, grid_.axes),
+          uploaded(couplings_label, blocks),
+          batch,
+          {}};
+}
+
+template <class T>
+void Couplings<T>::make(const CoupledLevel& level, Index first_offset, T* matrices) const {
+  const Index count = smaller(level.batch, offsets_ - first_offset);
+  const Index rank = level.layout.rank;
+  entries_.fill({level.rows.all(), level.columns.all().some(first_offset * rank, count * rank), level.blocks.data(),
+                 length(level.blocks) / level.batch * count, matrices});
 }
 
 template <class T>
 Index Couplings<T>::stored_entries() const {
   Index entries = 0;
-  for (const Stored& level : stored_) entries += length(level.matrices);
+  for (const CoupledLevel& level : levels_) entries += length(level.matrices);
   return entries;
 }
 
@@ -142,13 +167,22 @@ void Couplings<T>::set_pairs(Array<const Index> starts, Array<const CoupledSlots
 }
 
 template <class T>
-void Couplings<T>::add(const T* x, T* y) const {
-  for (const Stored& level : stored_) {
+void Couplings<T>::add(const LocalMatrix<const T>& x, const LocalMatrix<T>& y) const {
+  for (const CoupledLevel& level : levels_) {
     const LevelLayout& layout = level.layout;
     const Index blocks = layout.stride / node_block<T>;
-    for_each_index(couplings_label, divide_up(layout.cells, cells_in_tile) * blocks,
-                   MultiplyCouplings<T>{level.matrices.data(), coupling_size<T>(layout), strip_height<T>(), layout.rank,
-                                        blocks, offsets_, starts_.data() + level.first_list, pairs_.data(), x, y});
+    const bool is_stored = length(level.matrices) > 0;
+    T* const matrices = is_stored ? level.matrices.data() : buffer_.data();
+    for (Index first = 0; first < offsets_; first += level.batch) {
+      if (!is_stored) make(level, first, matrices);
+      for (Index j = 0; j < column_count(x); ++j) {
+        for_each_index(couplings_label, divide_up(layout.cells, cells_in_tile) * blocks,
+                       MultiplyCouplings<T>{matrices, coupling_size<T>(layout), strip_height<T>(), layout.rank, blocks,
+                                            smaller(level.batch, offsets_ - first), offsets_,
+                                            starts_.data() + level.first_list + first, pairs_.data(),
+                                            x.data() + j * leading_dimension(x), y.data() + j * leading_dimension(y)});
+      }
+    }
   }
 }
 

@@ -12,11 +12,11 @@ inline constexpr int offsets_along_axis = 7;
 /// The pairs of so many consecutive target cells are sorted by offset, and then share each coupling that they load.
 inline constexpr Index cells_in_tile = Machine::team_width > 1 ? 16 : 64;
 
-/// Says which pairs go by a stored coupling.
+/// Says which pairs go by a shared coupling.
 struct CouplingRule {
   CellGrid grid;
   const LevelLayout* layouts;
-  /// For each level, the first of its lists: one for each offset of each tile. It is -1 if the level stores none.
+  /// For each level, the first of its lists: one for each offset of each tile. It is -1 if the level has none.
   const Index* first_lists;
   Index offsets;
 
@@ -29,9 +29,9 @@ struct CouplingRule {
   KOKKOS_FORCEINLINE_FUNCTION int list_of(const CellPair& pair, const Cell& target, const Cell& source) const {
     if (!pair.expands_target || source.basis != target.basis || first_lists[target.basis] < 0) return -1;
     const LevelLayout& layout = layouts[target.basis];
-    // To read an entry costs about a tenth of making it.
+    // To use a shared entry costs about a thirtieth of making one.
     const auto places = [&](const Cell& cell) { return prefers_nodes(cell) ? layout.rank : cell.count; };
-    if (Index{10} * places(target) * places(source) < Index{layout.rank} * layout.stride) return -1;
+    if (Index{30} * places(target) * places(source) < Index{layout.rank} * layout.stride) return -1;
     Index offset = 0;
     for (int axis = grid.axes - 1; axis >= 0; --axis) {
       const double steps = (source.corner[axis] - target.corner[axis]) / grid.width(target.level, axis);
@@ -50,7 +50,8 @@ struct CoupledSlots {
 };
 
 /// The kernel between the nodes of two cells of a level. For a kernel of x − y it depends only on their offset, so a
-/// level with many cells stores one matrix for each. All calls are local.
+/// level with many cells has one matrix for each, which all its pairs share. Those that do not fit are made anew in
+/// every product, a few at a time. All calls are local.
 template <class T>
 class Couplings {
  public:
@@ -66,19 +67,31 @@ class Couplings {
   void set_pairs(Array<const Index> starts, Array<const CoupledSlots> pairs);
 
   /// y += K·x for all those pairs.
-  void add(const T* x, T* y) const;
+  void add(const LocalMatrix<const T>& x, const LocalMatrix<T>& y) const;
 
  private:
-  struct Stored {
+  struct CoupledLevel {
     LevelLayout layout;
     Index first_list;
-    Array<const T> matrices;
+    /// The nodes, and the same at every offset.
+    PointSet<T> rows;
+    PointSet<T> columns;
+    /// They ask for the matrices of so many offsets.
+    Array<const EntryBlock> blocks;
+    Index batch;
+    /// Empty if they are not stored.
+    Array<T> matrices;
   };
 
+  CoupledLevel coupled(const Level<T>& level, const LevelLayout& layout, Index batch) const;
+  void make(const CoupledLevel& level, Index first_offset, T* matrices) const;
+
+  KernelEntries<T> entries_;
   CellGrid grid_;
   Index offsets_;
   Index lists_ = 0;
-  std::vector<Stored> stored_;
+  std::vector<CoupledLevel> levels_;
+  Array<T> buffer_;
   Array<const Index> first_lists_;
   Array<const Index> starts_;
   Array<const CoupledSlots> pairs_;

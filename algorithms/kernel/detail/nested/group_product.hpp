@@ -43,11 +43,19 @@ struct GroupBatch {
 
 /// A warp takes a group of targets, and its lanes the targets in it, so no sum is shared.
 ///
-/// entries(at, rows, target, source, places, j, values) gives k between the first `rows` of the pack of targets `at`
-/// and a few sources from j on. Beyond the group's end the values need only be finite.
+/// Entries come in two steps. entries.between(at, rows, target, source, places) pairs the first `rows` of a pack of
+/// targets with a group of sources, and its measure(j, measures) takes a few of them from j on. entries.evaluate then
+/// turns those measures into entries.
 template <class T, class Entries, int Columns>
 struct MultiplyGroups {
   static constexpr int sources_at_once = Machine::packs_in_flight;
+
+  /// For a few sources, of which the first `count` exist.
+  struct Measured {
+    Pack<T> measures[sources_at_once];
+    const T* x;
+    int count;
+  };
 
   GroupBatch<T> batch;
   Entries entries;
@@ -59,7 +67,7 @@ struct MultiplyGroups {
   }
 
   TWILL_HOT_FUNCTION void multiply(Index g, Index i) const {
-    const Group<T> target = batch.targets[g];
+    const Group<T>& target = batch.targets[g];
     const Points<T>& places = batch.target_places;
     Pack<T> at[most_nested_axes] = {};
     TWILL_UNROLL
@@ -67,27 +75,38 @@ struct MultiplyGroups {
       if (axis < places.axes) at[axis] = Pack<T>::load(places.data + axis * places.stride + target.first + i);
     }
     const Index rows = target.count - i;
-    Pack<T> sums[Columns][2] = {};
+    Pack<T> sums[Columns] = {};
+    // Where no other warp hides their latency, the slow roots run one turn ahead of the exponentials.
+    Measured waiting{{}, batch.x, 0};
     for (Index partner = batch.starts[g]; partner < batch.starts[g + 1]; ++partner) {
-      const Group<T> source = batch.sources[batch.partners[partner]];
+      const Group<T>& source = batch.sources[batch.partners[partner]];
+      const auto pairs = entries.between(at, rows, target, source, batch.source_places);
       for (int j = 0; j < source.count; j += sources_at_once) {
-        Pack<T> values[sources_at_once];
-        entries(at, rows, target, source, batch.source_places, j, values);
-        TWILL_UNROLL
-        for (int column = 0; column < Columns; ++column) {
-          const T* x = batch.x + (column < batch.columns ? column : 0) * batch.x_leading + source.values + j;
-          TWILL_UNROLL
-          for (int c = 0; c < sources_at_once; ++c) {
-            if (c == 0 || j + c < source.count) sums[column][Columns == 1 ? c % 2 : 0] += values[c] * x[c];
-          }
-        }
+        Measured next{{}, batch.x + source.values + j, source.count - j};
+        pairs.measure(j, next.measures);
+        add(sources_at_once > 1 ? waiting : next, sums);
+        waiting = next;
       }
     }
+    if (sources_at_once > 1) add(waiting, sums);
     TWILL_UNROLL
     for (int column = 0; column < Columns; ++column) {
       if (column >= batch.columns) continue;
       T* y = batch.y + column * batch.y_leading + target.values + i;
-      (Pack<T>::load(y, rows) + sums[column][0] + sums[column][1]).store(y, rows);
+      (Pack<T>::load(y, rows) + sums[column]).store(y, rows);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Measured& some, Pack<T> (&sums)[Columns]) const {
+    Pack<T> values[sources_at_once];
+    entries.evaluate(some.measures, values);
+    TWILL_UNROLL
+    for (int column = 0; column < Columns; ++column) {
+      const T* x = some.x + (column < batch.columns ? column : 0) * batch.x_leading;
+      TWILL_UNROLL
+      for (int c = 0; c < sources_at_once; ++c) {
+        if (c < some.count) sums[column] += values[c] * x[c];
+      }
     }
   }
 };
@@ -119,28 +138,45 @@ void launch_group_product(const GroupBatch<T>& batch, const Entries& entries) {
   }
 }
 
+/// Its measures are the entries already.
 template <class T, class Functor>
 struct GroupEntriesByFunctor {
-  Functor functor;
+  static constexpr int width = Pack<T>::width;
 
-  template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Pack<T> (&at)[most_nested_axes], Index rows, const Group<T>& target,
-                                              const Group<T>& source, const Points<T>& places, int j,
-                                              Pack<T> (&values)[Count]) const {
-    constexpr int width = Pack<T>::width;
+  struct Pairs {
+    const Functor& functor;
+    Index rows;
+    const Group<T>& source;
+    const Points<T>& places;
     T x[most_nested_axes * width];
-    for (Index axis = 0; axis < most_nested_axes; ++axis) (at[axis] + target.origin[axis]).store(x + axis * width);
-    for (int c = 0; c < Count; ++c) {
-      T entries[width] = {};
-      if (j + c < source.count) {
+
+    template <int Count>
+    KOKKOS_FORCEINLINE_FUNCTION void measure(int j, Pack<T> (&values)[Count]) const {
+      for (int c = 0; c < Count && j + c < source.count; ++c) {
         T y[most_nested_axes] = {};
         for (int axis = 0; axis < places.axes; ++axis)
           y[axis] = places(source.first + j + c, axis) + source.origin[axis];
-        for (Index i = 0; i < smaller(rows, width); ++i)
+        T entries[width] = {};
+        for (Index i = 0; i < rows; ++i)
           entries[i] = static_cast<T>(functor(Point<T>(x + i, width, places.axes), Point<T>(y, 1, places.axes)));
+        values[c] = Pack<T>::load(entries);
       }
-      values[c] = Pack<T>::load(entries);
     }
+  };
+
+  Functor functor;
+
+  KOKKOS_FORCEINLINE_FUNCTION Pairs between(const Pack<T> (&at)[most_nested_axes], Index rows, const Group<T>& target,
+                                            const Group<T>& source, const Points<T>& places) const {
+    Pairs pairs{functor, smaller(rows, width), source, places, {}};
+    for (Index axis = 0; axis < most_nested_axes; ++axis)
+      (at[axis] + target.origin[axis]).store(pairs.x + axis * width);
+    return pairs;
+  }
+
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void evaluate(const Pack<T> (&measures)[Count], Pack<T> (&values)[Count]) const {
+    for (int c = 0; c < Count; ++c) values[c] = measures[c];
   }
 };
 

@@ -185,11 +185,11 @@ void Interactions<T>::find_ghosts(const Communicator& communicator, const BasisT
 template <class T>
 void Interactions<T>::add(const LocalMatrix<T>& x, const LocalMatrix<T>& y) const {
   const Index columns = column_count(x);
-  for (Index j = 0; j < columns; ++j) {
+  for (Index j = 0; j < columns && ghosts_; ++j) {
     T* const weights = x.data() + j * row_count(x);
-    if (ghosts_) ghosts_->carry<T>(weights, weights + own_values_);
-    couplings_.add(weights, y.data() + j * row_count(y));
+    ghosts_->carry<T>(weights, weights + own_values_);
   }
+  couplings_.add(x, y);
   entries_.multiply_groups({target_places_.all(), source_places_.all(), targets_.data(), sources_.data(),
                             length(targets_), starts_.data(), partners_.data(), x.data(), row_count(x), y.data(),
                             row_count(y), static_cast<int>(columns)});

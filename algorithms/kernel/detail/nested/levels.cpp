@@ -75,8 +75,9 @@ FarField far_field_of(const Accuracy<T>& accuracy, const Census& census) {
     field.widths[axis] = grid.width(census.level, axis);
     const double extent = accuracy.box[axis].most - accuracy.box[axis].least;
     const double gap = std::min(extent, accuracy.reach() * grid.lengths[axis]);
-    // A box without width has no gap on this axis, whatever the cell's width.
-    if (gap > 0) field.farthest = std::max(field.farthest, std::min(gap / field.widths[axis], 1e60));
+    // Across less, two cells of the level are hardly ever apart.
+    if (extent > 2 * field.widths[axis])
+      field.farthest = std::max(field.farthest, std::min(gap / field.widths[axis], 1e60));
   }
   return field;
 }
@@ -109,10 +110,11 @@ Basis basis_for_formula(const Accuracy<T>& accuracy, const Census& census) {
   const KernelEntries<double> entries(BuiltInKernel{given.family().value_or(KernelFamily{}), given.length_scales()},
                                       accuracy.grid.axes);
   const FarField field = far_field_of(accuracy, census);
-  const int order = order_for(entries, field, accuracy.allowed / 2);
+  // Both sides of a block err, and so does every level.
+  const double allowed = 0.3 * accuracy.allowed;
+  const int order = order_for(entries, field, allowed);
   if (order > most_order(field.axes)) return {};
-  // A pivot is the error at the worst point of the cell, and so far above the usual one.
-  return skeleton_of_grid(entries, field, order, 4 * accuracy.allowed);
+  return skeleton_of_grid(entries, field, order, allowed);
 }
 
 void broadcast_basis(const Communicator& ranks, Basis& basis, int root, int axes) {
@@ -176,6 +178,9 @@ std::vector<Level<T>> levels_for(const Accuracy<T>& accuracy, const Communicator
   }
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (!is_functor) broadcast_basis(communicator, bases[i], finder(i), grid.axes);
+    if (getenv("V"))
+      printf("level %d occ %g order %d rank %zu\n", wanted[i].level, wanted[i].occupancy, bases[i].order,
+             bases[i].nodes.size());
     if (!bases[i].nodes.empty()) levels.push_back(on_device<T>(grid, wanted[i].level, bases[i]));
   }
   return levels;

@@ -9,6 +9,9 @@ namespace twill::detail::kernel {
 /// A squared distance beyond which no point is a neighbour.
 inline constexpr double out_of_reach = 1e37;
 
+/// Every leaf but the last is full, and so of whole packs.
+inline constexpr Index search_leaf_size = 32;
+
 /// The nearest points so far, as a heap with the farthest on top.
 template <class T>
 struct NearestSoFar {
@@ -87,20 +90,33 @@ struct LevelSearch {
 
   KOKKOS_FORCEINLINE_FUNCTION void scan(const Cluster& leaf, const Point<T>& x, Index query,
                                         NearestSoFar<T>& nearest) const {
+    constexpr int width = Pack<T>::width;
+    constexpr int turn = width > 1 ? static_cast<int>(search_leaf_size) : 1;
     const Index end = Index{leaf.first} + leaf.count;
-    for (Index i = leaf.first; i < end; i += Pack<T>::width) {
-      Pack<T> squares{};
-      for (int axis = 0; axis < points.axes; ++axis) {
-        const Pack<T> difference = (Pack<T>::load(points.data + i + axis * points.stride) - x[axis]) * scales[axis];
-        squares += difference * difference;
+    for (Index first = leaf.first; first < end; first += turn) {
+      const auto count = static_cast<int>(smaller(turn, end - first));
+      T found[turn];
+      for (int i = 0; i < count; i += width) {
+        Pack<T> squares{};
+        for (int axis = 0; axis < points.axes; ++axis) {
+          const Pack<T> step_along =
+              (Pack<T>::load(points.data + first + i + axis * points.stride) - x[axis]) * scales[axis];
+          squares += step_along * step_along;
+        }
+        squares.store(found + i);
       }
-      T found[Pack<T>::width];
-      squares.store(found);
-      for (Index other = i; other < smaller(i + Pack<T>::width, end); ++other) {
-        const Index differing = (first_place + other) ^ query;
+      // No processor could predict which points pass, so they are picked without a branch.
+      int passed[turn];
+      int passes = 0;
+      for (int i = 0; i < count; ++i) {
+        const Index differing = (first_place + first + i) ^ query;
         const bool comes_before = (query & differing & -differing) != 0;
-        if (found[other - i] < nearest.limit && comes_before)
-          nearest.add(found[other - i], static_cast<int>((first_place + other) * step));
+        passed[passes] = i;
+        passes += static_cast<int>(comes_before) & static_cast<int>(found[i] < nearest.limit);
+      }
+      for (int k = 0; k < passes; ++k) {
+        const int i = passed[k];
+        if (found[i] < nearest.limit) nearest.add(found[i], static_cast<int>((first_place + first + i) * step));
       }
     }
   }

@@ -259,8 +259,8 @@ NeighbourLists earlier_neighbours(const Stretch<T>& stretch, const std::vector<d
     const PointSet<T> level(divide_up(first + own.count, step) - first_place, own.axes);
     for_each_entry("twill::kernel::level", level.count(), own.axes,
                    TakeEveryNth<T>{own, first_place * step - first, step, level.matrix()});
-    // Every leaf but the last is full, and so of whole packs.
-    const ClusterTree tree = level.count() > 0 ? cluster_tree(level.all(), nullptr, 32, 32) : ClusterTree{};
+    const ClusterTree tree =
+        level.count() > 0 ? cluster_tree(level.all(), nullptr, search_leaf_size, search_leaf_size) : ClusterTree{};
 
     // The last level has the curve's first point alone.
     const Index first_query = first_place | (step < stretch.points.count() ? 1 : 0);

@@ -15,7 +15,7 @@ RowMap<T> sparse_inverse(const KernelSystem<T>& system, const Stretch<T>& stretc
 template <class T>
 double sparse_inverse_bytes(const KernelSystem<T>& system, int neighbours) {
   const double for_each_point = 96 + sizeof(T) * (4 + 3.0 * system.axes());
-  return static_cast<double>(system.rows().count(0)) * ((neighbours + 1.0) * (12 + sizeof(T)) + for_each_point);
+  return static_cast<double>(system.rows().count(0)) * ((neighbours + 1.0) * (16 + 2 * sizeof(T)) + for_each_point);
 }
 
 }  // namespace twill::detail::kernel
