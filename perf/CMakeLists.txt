@@ -37,6 +37,7 @@ add_library(twill_perf STATIC
   cases/multiply_panel.cpp
   cases/multiply_square.cpp
   cases/multiply_tall.cpp
+  cases/nested_products.cpp
   cases/portable_nbody.cpp
   cases/portable_stencil.cpp
   cases/portable_triad.cpp

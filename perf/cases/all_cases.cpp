@@ -22,6 +22,7 @@ std::vector<Case> all_cases(const StudyOptions& options) {
                           kernel_solve_cases,
                           hierarchical_product_cases,
                           hierarchical_solve_cases,
+                          nested_product_cases,
                           kernel_table_cases,
                           portable_nbody_cases,
                           portable_stencil_cases,

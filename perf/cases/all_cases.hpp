@@ -27,6 +27,7 @@ std::vector<Case> kernel_solve_cases(const StudyOptions& options);
 std::vector<Case> kernel_table_cases(const StudyOptions& options);
 std::vector<Case> hierarchical_product_cases(const StudyOptions& options);
 std::vector<Case> hierarchical_solve_cases(const StudyOptions& options);
+std::vector<Case> nested_product_cases(const StudyOptions& options);
 std::vector<Case> portable_nbody_cases(const StudyOptions& options);
 std::vector<Case> portable_stencil_cases(const StudyOptions& options);
 std::vector<Case> portable_triad_cases(const StudyOptions& options);

@@ -5,8 +5,8 @@
 namespace twill::perf {
 
 template <class T>
-KernelMatrixOptions compressed_for_study() {
-  KernelMatrixOptions options{KernelMethod::hierarchical};
+KernelMatrixOptions compressed_for_study(KernelMethod method = KernelMethod::hierarchical) {
+  KernelMatrixOptions options{method};
   options.hierarchical.tolerance = sizeof(T) == 8 ? 1e-8 : 1e-4;
   return options;
 }

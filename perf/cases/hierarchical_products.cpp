@@ -10,7 +10,7 @@ Problem beside_hmat_oss(const Communicator& ranks, Index n, bool builds_each_tim
   Problem problem = compressed_product(input, 10 * *options.hierarchical.tolerance);
   problem.contenders.push_back(builds_each_time ? build_of_blocks(input, options)
                                                 : product_with_blocks(input, options));
-  add_hmat_oss(problem, input, problem.contenders[0].check(), builds_each_time);
+  add_hmat_oss(problem, input, problem.contenders[0].check(), builds_each_time ? 1 : 0);
   problem.contenders.push_back(kernel_product("fused", input, input.matrix({KernelMethod::fused})));
   return problem;
 }

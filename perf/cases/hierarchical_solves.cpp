@@ -34,11 +34,12 @@ Vector<T> noisy_waves(const KernelInput<T>& input, double length) {
 
 /// The length scale shrinks with the spacing, which is the same as a square that grows.
 template <class T>
-Problem fit_at_fixed_density(const Communicator& ranks, Index n) {
+Problem fit_at_fixed_density(const Communicator& ranks, Index n, KernelMethod method = KernelMethod::automatic) {
   const double length = 20 * spacing_of(n);
   const KernelInput<T> input(halton_points<T>(ranks, n, 2), Matern32{length}, 0.01);
   Problem problem = kernel_system(input, tolerance_in<T>(1e-6));
-  problem.contenders.push_back(kernel_solve("twill", input, noisy_waves(input, length), {tolerance_in<T>(1e-6)}));
+  problem.contenders.push_back(
+      kernel_solve("twill", input, noisy_waves(input, length), {tolerance_in<T>(1e-6)}, {method}));
   return problem;
 }
 
@@ -53,6 +54,9 @@ std::vector<Case> hierarchical_solve_cases(const StudyOptions& options) {
   add_at_sizes(
       cases, options, "hierarchical-fit-", 2000, {100000, 1000000},
       [](auto zero, const Communicator& ranks, Index n) { return fit_at_fixed_density<decltype(zero)>(ranks, n); });
+  add_at_sizes(cases, options, "nested-fit-", 2000, {10000000}, [](auto zero, const Communicator& ranks, Index n) {
+    return fit_at_fixed_density<decltype(zero)>(ranks, n, KernelMethod::nested);
+  });
   return cases;
 }
 

@@ -1,5 +1,6 @@
 #include <twill/algorithms/dense/cholesky.hpp>
 #include <twill/algorithms/dense/triangular.hpp>
+#include <twill/core/local_algebra.hpp>
 #include <twill/perf/peers/peers.hpp>
 #include <twill/perf/timing.hpp>
 

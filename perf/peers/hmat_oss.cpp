@@ -13,16 +13,17 @@ namespace {
 
 template <class T>
 Contender hmat_with(const HmatSettings& settings, const KernelInput<T>& input, const WholeNode& node,
-                    bool builds_each_time) {
+                    int products_per_build) {
   const Vector<T> x = input.random_vector();
   const HostMatrix<T> whole_x = gather(x);
   const HostMatrix<T> whole_y("twill::perf::y", whole_x.extent(0), 1);
   const auto matrix = std::make_shared<std::optional<HmatMatrix<T>>>();
   const auto run = [=] {
-    if (builds_each_time) matrix->reset();
+    if (products_per_build > 0) matrix->reset();
     return node.time([&] {
       if (!*matrix) matrix->emplace(input.host_points(), input.kernel().length_scales[0], settings);
-      (*matrix)->multiply(whole_x.data(), whole_y.data());
+      for (int product = 0; product < std::max(1, products_per_build); ++product)
+        (*matrix)->multiply(whole_x.data(), whole_y.data());
     });
   };
   const auto check = [=] {
@@ -48,9 +49,9 @@ Contender hmat_with(const HmatSettings& settings, const KernelInput<T>& input, c
 /// Moves the settings' epsilon until the error is at least the wanted one and at most twice it, or four tries are over.
 template <class T>
 Contender hmat_at_error(double wanted, HmatSettings& settings, const KernelInput<T>& input, const WholeNode& node,
-                        bool builds_each_time) {
+                        int products_per_build) {
   for (int tries = 1;; ++tries) {
-    Contender contender = hmat_with(settings, input, node, builds_each_time);
+    Contender contender = hmat_with(settings, input, node, products_per_build);
     const double excess = contender.check() / wanted;
     const bool has_only_dense_blocks = excess < 1e-6;
     if ((excess >= 1 && excess <= 2) || has_only_dense_blocks || tries == 4) return contender;
@@ -61,7 +62,7 @@ Contender hmat_at_error(double wanted, HmatSettings& settings, const KernelInput
 
 /// One setting at a time, and on fewer points, since each trial takes several builds.
 template <class T>
-HmatSettings tuned_hmat(double error, const KernelInput<T>& input, const WholeNode& node, bool builds_each_time) {
+HmatSettings tuned_hmat(double error, const KernelInput<T>& input, const WholeNode& node, int products_per_build) {
   const Index count = std::min<Index>(input.size(), 12500);
   const KernelInput<T> fewer(halton_points<T>(input.communicator(), count, 2), input.kernel());
   HmatSettings best{error};
@@ -72,9 +73,10 @@ HmatSettings tuned_hmat(double error, const KernelInput<T>& input, const WholeNo
       if (least < HUGE_VAL && start.*setting == value) continue;
       HmatSettings trial = start;
       trial.*setting = value;
-      const Contender contender = hmat_at_error(error, trial, fewer, node, builds_each_time);
+      const Contender contender = hmat_at_error(error, trial, fewer, node, products_per_build);
       double seconds = contender.run();
-      for (int again = 0; again < (builds_each_time ? 1 : 8); ++again) seconds = std::min(seconds, contender.run());
+      for (int again = 0; again < (products_per_build > 0 ? 1 : 8); ++again)
+        seconds = std::min(seconds, contender.run());
       if (seconds < least && contender.check() <= 4 * error) std::tie(least, best) = std::pair(seconds, trial);
     }
   };
@@ -88,24 +90,24 @@ HmatSettings tuned_hmat(double error, const KernelInput<T>& input, const WholeNo
 }  // namespace
 
 template <class T>
-void add_hmat_oss(Problem& problem, const KernelInput<T>& input, double error, bool builds_each_time) {
+void add_hmat_oss(Problem& problem, const KernelInput<T>& input, double error, int products_per_build) {
   const WholeNode node(input.communicator());
   // A matrix that is too small to compress has only rounding errors.
   error = std::max(error, problem.tolerance / 1000);
-  HmatSettings settings = tuned_hmat(error, input, node, builds_each_time);
-  problem.contenders.push_back(hmat_at_error(error, settings, input, node, builds_each_time));
-  if (!builds_each_time) return;
+  HmatSettings settings = tuned_hmat(error, input, node, products_per_build);
+  problem.contenders.push_back(hmat_at_error(error, settings, input, node, products_per_build));
+  if (products_per_build == 0) return;
   settings.uses_standard_exp = true;
-  problem.contenders.push_back(hmat_with(settings, input, node, true));
+  problem.contenders.push_back(hmat_with(settings, input, node, products_per_build));
 }
 #else
 template <class T>
-void add_hmat_oss(Problem& problem, const KernelInput<T>& /*input*/, double /*error*/, bool /*builds_each_time*/) {
+void add_hmat_oss(Problem& problem, const KernelInput<T>& /*input*/, double /*error*/, int /*products_per_build*/) {
   problem.notes.emplace_back("this build has no hmat-oss to compare with");
 }
 #endif
 
-template void add_hmat_oss(Problem&, const KernelInput<float>&, double, bool);
-template void add_hmat_oss(Problem&, const KernelInput<double>&, double, bool);
+template void add_hmat_oss(Problem&, const KernelInput<float>&, double, int);
+template void add_hmat_oss(Problem&, const KernelInput<double>&, double, int);
 
 }  // namespace twill::perf

@@ -90,9 +90,10 @@ void add_vendor_gemv(Problem& problem, const KernelInput<T>& input);
 template <class T>
 void add_dense_cholesky(Problem& problem, const KernelInput<T>& input, const Vector<T>& b);
 
-/// The product of Matérn 3/2 on Halton points in two dimensions by hmat-oss, with or without its build, at about this
-/// error and the best of its compressions, admissibilities, leaves and trees.
+/// The product of Matérn 3/2 on Halton points in two dimensions by hmat-oss, at about this
+/// error and the best of its compressions, admissibilities, leaves and trees. A run has a build and so many products
+/// or, for 0, one product alone.
 template <class T>
-void add_hmat_oss(Problem& problem, const KernelInput<T>& input, double error, bool builds_each_time);
+void add_hmat_oss(Problem& problem, const KernelInput<T>& input, double error, int products_per_build);
 
 }  // namespace twill::perf

@@ -7,9 +7,10 @@
 namespace twill::perf {
 namespace {
 
-Trial hierarchical_trial(const Communicator& ranks, Index n, bool builds) {
+Trial hierarchical_trial(const Communicator& ranks, Index n, bool builds,
+                         KernelMethod method = KernelMethod::hierarchical) {
   const KernelInput<double> input(halton_points<double>(ranks, n, 2), Matern32{0.1});
-  const KernelMatrixOptions options = compressed_for_study<double>();
+  const KernelMatrixOptions options = compressed_for_study<double>(method);
   return {compressed_product(input, 10 * *options.hierarchical.tolerance),
           [=] { return builds ? build_of_blocks(input, options) : product_with_blocks(input, options); }};
 }
@@ -61,6 +62,14 @@ Trial hierarchical_build_trial(const Communicator& ranks, Index n) {
 
 Trial hierarchical_product_trial(const Communicator& ranks, Index n) {
   return hierarchical_trial(ranks, n, false);
+}
+
+Trial nested_build_trial(const Communicator& ranks, Index n) {
+  return hierarchical_trial(ranks, n, true, KernelMethod::nested);
+}
+
+Trial nested_product_trial(const Communicator& ranks, Index n) {
+  return hierarchical_trial(ranks, n, false, KernelMethod::nested);
 }
 
 }  // namespace twill::perf

@@ -22,5 +22,7 @@ Trial jacobi_trial(const Communicator& ranks, Index n);
 Trial fused_trial(const Communicator& ranks, Index n);
 Trial hierarchical_build_trial(const Communicator& ranks, Index n);
 Trial hierarchical_product_trial(const Communicator& ranks, Index n);
+Trial nested_build_trial(const Communicator& ranks, Index n);
+Trial nested_product_trial(const Communicator& ranks, Index n);
 
 }  // namespace twill::perf

@@ -54,6 +54,23 @@ TEST_F(FitCommand, FindsFeaturesByPositionWithoutHeaders) {
   expect_failure(predict("a,3,2,9\n"), 2, "it has 4 columns, and the model took columns 3, 4 of 5");
 }
 
+TEST_F(FitCommand, FitsAndPredictsWithNestedBases) {
+  std::string table;
+  std::vector<double> values;
+  for (int i = 0; i < 200; ++i) {
+    values.push_back(i % 7);
+    table += std::to_string(i) + "e-1," + std::to_string(i % 7) + '\n';
+  }
+  const Outcome outcome = fit(table, "--target 2 --ridge 0 --tolerance 1e-10 --method nested --json");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.json().at("method"), "nested");
+  EXPECT_GT(outcome.json().at("compression").at("low_rank_blocks").get<int>(), 0);
+  // Without a ridge it interpolates.
+  ASSERT_EQ(twill("predict m train.csv -o p.txt --method nested").status, 0);
+  EXPECT_THAT(numbers_in(content_of(folder / "p.txt")), Pointwise(DoubleNear(1e-6), values));
+  expect_failure(fit("1,2,3,4,5\n", "--target 5 --ridge 1 --method nested"), 2, "1 to 3 axes");
+}
+
 TEST_F(FitCommand, WarnsOfALostRowAndTakesTheFlagsThatSettleIt) {
   ASSERT_EQ(fit("7,8,9\n0,0,0\n1,0,10\n0,1,1\n1,1,11\n", "--target 3 --header --ridge 1e-9").status, 0);
   EXPECT_THAT(predict("id,8,7\nA1,0,0\n#2,0,1\nA3,1,0\n").err, HasSubstr("new.csv: line 3: looks like a row"));

@@ -20,7 +20,8 @@ TEST_F(StudyCommand, ChecksEveryCaseAndAppendsToItsCsv) {
     EXPECT_DOUBLE_EQ(row.at("fom").get<double>(), work / row.at("median_seconds").get<double>() / 1e9);
     const bool stops_at_a_tolerance = row.at("algorithm") == "cg" || row.at("algorithm") == "jacobi" ||
                                       row.at("details").get<std::string>().find("iterations") != std::string::npos;
-    const bool compresses = row.at("algorithm") == "hierarchical" || row.at("application") == "hmat-oss";
+    const bool compresses =
+        row.at("algorithm") == "hierarchical" || row.at("algorithm") == "nested" || row.at("application") == "hmat-oss";
     EXPECT_LT(row.at("error").get<double>(), stops_at_a_tolerance || compresses ? 2e-6 : 1e-12);
   }
   EXPECT_THAT(problems,
@@ -35,7 +36,8 @@ TEST_F(StudyCommand, ChecksEveryCaseAndAppendsToItsCsv) {
   EXPECT_THAT(problems, testing::IsSupersetOf({"hierarchical-build-48", "hierarchical-product-48",
                                                "hierarchical-source-48", "hierarchical-crossover-8d-48", "cholesky-48",
                                                "triangular-solve-48", "eig-values-48", "eig-generalized-48",
-                                               "eig-hermitian-48", "hierarchical-solve-48", "hierarchical-fit-48"}));
+                                               "eig-hermitian-48", "hierarchical-solve-48", "hierarchical-fit-48",
+                                               "nested-products-2d-48", "nested-products-3d-48", "nested-fit-48"}));
 
   EXPECT_EQ(twill("study --quick --size 48 --list --json").json().at("cases").get<std::set<std::string>>(), problems);
 

@@ -72,6 +72,11 @@ TEST_F(CountedAsH100, AHierarchicalMatrixFillsIt) {
   expect_filled(perf::hierarchical_product_trial, 100000, 1500, true);
 }
 
+TEST_F(CountedAsH100, NestedBasesFillIt) {
+  expect_filled(perf::nested_build_trial, 1000000, 1500);
+  expect_filled(perf::nested_product_trial, 1000000, 1500, true);
+}
+
 TEST_F(CountedAsH100, AnEigenproblemTakesFewLaunchesAndWaits) {
   const Index n = 1000;
   const perf::Counts counts =
@@ -167,6 +172,22 @@ TEST_F(CountedAsH100, AHierarchicalMatrixWaitsOnlyForTheLevelsOfItsBuild) {
   EXPECT_LE(waits_of_build(256, 1e-11), few + 30);
   // Eight times the blocks, on three or four more levels.
   EXPECT_LE(waits_of_build(2048, 1e-3), few + Index{4} * 20);
+}
+
+TEST_F(CountedAsH100, NestedBasesLaunchAndWaitOnlyLevelByLevel) {
+  const auto build_and_product = [](Index n) {
+    const KernelMatrix<double> k = matrix_of(random_cloud(n, 1, 1), Matern32{0.3}, 0, nesting(1e-6, 48));
+    const Vector<double> x = random_vector<double>(k.domain(), 1, 1);
+    const Vector<double> y(k.range());
+    const detail::ProfileCounts build = counts_of([&] { k.apply(1, x, 0, y); });
+    return std::pair(build, counts_of([&] { k.apply(1, x, 0, y); }));
+  };
+  const auto [small_build, small_product] = build_and_product(512);
+  // Eight times the cells, on three more levels.
+  const auto [build, product] = build_and_product(4096);
+  EXPECT_EQ(product.host_waits, 0);
+  EXPECT_LE(product.all.launches, small_product.all.launches + Index{3} * 7);
+  EXPECT_LE(build.host_waits, small_build.host_waits + Index{3} * 60);
 }
 
 TEST_F(CountedAsH100, ALargeBlockGetsManyTeams) {

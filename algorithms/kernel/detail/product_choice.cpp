@@ -16,6 +16,8 @@ constexpr double flops_to_recompute = 250;
 
 constexpr double usual_iterations = 12;
 
+constexpr Index most_flat_points = 2000000;
+
 /// Of making the trees and the blocks, at any size.
 double latency_of_compression(const Costs& costs) {
   return costs.of_latency(500, 250);
@@ -33,21 +35,34 @@ bool is_compressed(KernelMethod method) {
   return method == KernelMethod::hierarchical || method == KernelMethod::nested;
 }
 
-/// Of a matrix that is to be compressed. Where nested bases serve, they build so much faster that they always win.
+// Which forms are worth weighing, for a matrix that may be compressed.
+
 template <class T>
-bool nests(const KernelMatrixState<T>& matrix) {
+bool may_nest(const KernelMatrixState<T>& matrix) {
   return matrix.method != KernelMethod::hierarchical && can_nest(matrix.system);
 }
 
-/// Fitted to even points in a cube, the costliest shape.
+/// In one and two dimensions nested bases win at any size. In three, stored blocks multiply faster while they fit, but
+/// every rank would hold and send whole vectors.
+template <class T>
+bool may_be_flat(const KernelMatrixState<T>& matrix) {
+  const KernelSystem<T>& system = matrix.system;
+  if (!may_nest(matrix)) return true;
+  return matrix.method != KernelMethod::nested && system.axes() == 3 &&
+         std::max(system.size(), system.targets.count()) <= most_flat_points;
+}
+
+/// Fitted to even points in a cube, in entries of the fused product.
 template <class T>
 ProductCost nested_cost(const KernelSystem<T>& system, const Costs& costs, double tolerance) {
   const double digits = std::max(3.0, -std::log10(tolerance));
-  const double entries_per_point = system.axes() < 3 ? 50 * digits : 1.5 * std::pow(digits, 4);
+  const double entries_per_point = (system.axes() < 3 ? 8 : 200) * digits * digits;
   const auto points = static_cast<double>(system.targets.count() + system.size()) / 2;
   const double each = points * entries_per_point * costs.flop * flops_of_entry(system.axes());
-  const double bases = system.axes() < 3 ? 0 : 5000 * std::pow(digits, 7);
-  return {KernelMethod::nested, latency_of_compression(costs) + bases + 4 * each, each + costs.of_latency(40, 1)};
+  // Only a few ranks find a skeleton at once.
+  const double skeletons =
+      system.axes() < 3 ? 0 : 2e4 * std::pow(digits, 7) * std::max(1.0, system.communicator.size() / 3.0);
+  return {KernelMethod::nested, latency_of_compression(costs) + skeletons + 2 * each, each + costs.of_latency(40, 1)};
 }
 
 template <class T>
@@ -64,8 +79,31 @@ ProductCost flat_cost(const KernelMatrixState<T>& matrix, const Costs& costs, do
   const HierarchicalOptions& options = matrix.options.hierarchical;
   const double room = options.storage == BlockStorage::recomputed ? 0 : hierarchical::storage_room(ranks, options);
   const double stored = std::min(entries, room * ranks.size() / sizeof(T));
-  return {KernelMethod::hierarchical, latency_of_compression(costs) + stored * costs.flop * flops_to_store,
+  // An entry costs in proportion to its block's rank, which is about three times as high in space as in a plane.
+  const double to_store = flops_to_store * (matrix.system.axes() == 3 ? 3 : 1);
+  return {KernelMethod::hierarchical, latency_of_compression(costs) + stored * costs.flop * to_store,
           stored * costs.read + (entries - stored) * costs.flop * flops_to_recompute};
+}
+
+/// For so many products. Of equal ones it is the first.
+ProductCost cheapest(const std::vector<ProductCost>& candidates, double products) {
+  return *std::min_element(candidates.begin(), candidates.end(), [&](const ProductCost& a, const ProductCost& b) {
+    return a.set_up + products * a.each < b.set_up + products * b.each;
+  });
+}
+
+/// For one product, with nothing kept. `is_met` is false if no compression is as tight as the caller needs.
+template <class T>
+KernelMethod method_for_once(const KernelMatrixState<T>& matrix, double tolerance, bool is_met, double row_norm) {
+  if (is_compressed(matrix.method) || !is_met) return matrix.method;
+  const Costs costs = costs_on(matrix.system.communicator);
+  std::vector<ProductCost> candidates{exact_cost(matrix, costs)};
+  if (may_nest(matrix)) candidates.push_back(nested_cost(matrix.system, costs, tolerance));
+  if (may_be_flat(matrix)) {
+    candidates.push_back({KernelMethod::hierarchical, latency_of_compression(costs),
+                          entries_at(matrix, tolerance, row_norm) * costs.flop * flops_to_recompute});
+  }
+  return cheapest(candidates, 1).method;
 }
 
 }  // namespace
@@ -83,19 +121,18 @@ ProductCost product_for_solve(const KernelMatrixState<T>& matrix, const Costs& c
   const double row_norm = typical_row_norm(system);
   const double likely =
       std::clamp(tolerance * std::max(10 * system.ridge, 1e-4) / row_norm, least_compression_tolerance<T>, 1e-3);
-  const ProductCost compressed =
-      nests(matrix) ? nested_cost(system, costs, likely) : flat_cost(matrix, costs, likely, row_norm);
-  return must_compress || compressed.set_up + usual_iterations * compressed.each < usual_iterations * exact.each
-             ? compressed
-             : exact;
+  std::vector<ProductCost> candidates;
+  if (!must_compress) candidates.push_back(exact);
+  if (may_nest(matrix)) candidates.push_back(nested_cost(system, costs, likely));
+  if (may_be_flat(matrix)) candidates.push_back(flat_cost(matrix, costs, likely, row_norm));
+  return cheapest(candidates, usual_iterations);
 }
 
 template <class T>
 void multiply_once(const KernelMatrix<T>& matrix, const Vector<const T>& x, const Vector<T>& y) {
   const KernelMatrixState<T>& state = KernelMatrixState<T>::of(matrix);
   const KernelSystem<T>& system = state.system;
-  const bool must_compress = is_compressed(state.method);
-  if (!may_compress(state) && !must_compress) return matrix.apply(1, x, 0, y);
+  if (!may_compress(state) && !is_compressed(state.method)) return matrix.apply(1, x, 0, y);
 
   const double row_norm = typical_row_norm(system);
   const Vector<T> even(Distribution(system.communicator, system.size()), x.columns());
@@ -107,19 +144,15 @@ void multiply_once(const KernelMatrix<T>& matrix, const Vector<const T>& x, cons
     kept = std::min(kept, root_mean_square(SampledRows<T>(system, 128).product(column.local())) / uncancelled);
   }
   HierarchicalOptions options = state.options.hierarchical;
+  // Only the flat form can keep to a fixed rank alone.
+  const bool is_nested = state.method == KernelMethod::nested;
   const double wanted =
-      kept * (nests(state) ? nested_tolerance<T>(options) : hierarchical::compression_tolerance<T>(options));
+      kept * (is_nested ? nested_tolerance<T>(options) : hierarchical::compression_tolerance<T>(options));
   const double tolerance = std::max(wanted, least_compression_tolerance<T>);
-  const auto pays = [&] {
-    const Costs costs = costs_on(system.communicator);
-    const double exact = exact_cost(state, costs).each;
-    if (nests(state)) return nested_cost(system, costs, tolerance).set_up < exact;
-    return latency_of_compression(costs) + entries_at(state, tolerance, row_norm) * costs.flop * flops_to_recompute <
-           exact;
-  };
-  if (!must_compress && (wanted < tolerance || !pays())) return matrix.apply(1, x, 0, y);
+  const KernelMethod method = method_for_once(state, tolerance, wanted == tolerance, row_norm);
+  if (!is_compressed(method)) return matrix.apply(1, x, 0, y);
 
-  if (nests(state)) {
+  if (method == KernelMethod::nested) {
     const SortedSystem<T> sorted = sorted_along_curve(system);
     const RowMap<T> map =
         in_given_order(nested_product(sorted, options, tolerance, row_norm).map, sorted.sources, sorted.targets);

@@ -20,12 +20,13 @@ constexpr Index most_fields = 1600;
 /// So many terms in a row must be small, since one may be so by chance.
 constexpr int confirming = 4;
 
-double chebyshev_angle(Index point, int order) {
-  return M_PI * (static_cast<double>(point) + 0.5) / order;
+/// A polynomial at one of the Chebyshev points. The angle is reduced in integers, where that costs no digits.
+double chebyshev_value(Index degree, Index point, int order) {
+  return std::cos(M_PI * static_cast<double>(degree * (2 * point + 1) % (Index{4} * order)) / (2 * order));
 }
 
 double chebyshev_point(Index point, int order) {
-  return (1 + std::cos(chebyshev_angle(point, order))) / 2;
+  return (1 + chebyshev_value(1, point, order)) / 2;
 }
 
 std::vector<Position> chebyshev_grid(int order, int axes) {
@@ -43,8 +44,7 @@ std::vector<double> to_series(const std::vector<double>& values, Index inner, in
   std::vector<double> series(values.size());
   for (Index term = 0; term < order; ++term) {
     for (Index point = 0; point < order; ++point) {
-      const double weight =
-          (term == 0 ? 1.0 : 2.0) / order * std::cos(static_cast<double>(term) * chebyshev_angle(point, order));
+      const double weight = (term == 0 ? 1.0 : 2.0) / order * chebyshev_value(term, point, order);
       for (Index start = 0; start < static_cast<Index>(values.size()); start += inner * order) {
         for (Index i = 0; i < inner; ++i)
           series[start + term * inner + i] += weight * values[start + point * inner + i];

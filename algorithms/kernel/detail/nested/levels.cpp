@@ -178,9 +178,6 @@ std::vector<Level<T>> levels_for(const Accuracy<T>& accuracy, const Communicator
   }
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (!is_functor) broadcast_basis(communicator, bases[i], finder(i), grid.axes);
-    if (getenv("V"))
-      printf("level %d occ %g order %d rank %zu\n", wanted[i].level, wanted[i].occupancy, bases[i].order,
-             bases[i].nodes.size());
     if (!bases[i].nodes.empty()) levels.push_back(on_device<T>(grid, wanted[i].level, bases[i]));
   }
   return levels;

@@ -8,10 +8,9 @@
 namespace twill::detail::kernel {
 
 Index nested_leaf_size(int axes, double tolerance, bool is_functor) {
-  if (const char* e = getenv("LEAF")) return atoi(e);
   const double digits = std::max(3.0, -std::log10(tolerance));
   // A functor's cells have the whole grid of nodes, and no stored couplings.
-  const double points = is_functor ? 3 * std::pow(digits + 1, axes) : axes < 3 ? 4.5 * digits : 4 * digits * digits;
+  const double points = is_functor ? 3 * std::pow(digits + 1, axes) : (axes < 3 ? 0.55 : 4) * digits * digits;
   // A leaf has a quarter or an eighth of the most on average, which should still fill a warp.
   return std::max<Index>({32, Index{3} * machine().lanes, static_cast<Index>(points)});
 }
