@@ -4,7 +4,7 @@ namespace twill::perf {
 namespace {
 
 /// About those of a solve.
-constexpr int products_per_build = 20;
+constexpr int solve_products = 20;
 
 /// Beyond it, the flat form and hmat-oss need over 10 GB.
 constexpr Index most_for_flat_peers = 200000;
@@ -19,7 +19,7 @@ Contender build_and_products(const std::string& label, const KernelInput<T>& inp
     std::optional<KernelMatrix<T>> matrix;
     return time_together(input.communicator(), [&] {
       matrix = input.matrix(compressed_for_study<T>(method));
-      for (int product = 0; product < products_per_build; ++product) matrix->apply(1, x, 0, y);
+      for (int product = 0; product < solve_products; ++product) matrix->apply(1, x, 0, y);
     });
   };
   const auto error = [=] { return input.sampled_error(x, y); };
@@ -37,11 +37,11 @@ template <class T>
 Problem beside_flat_forms(const Communicator& ranks, Index n, Index axes) {
   const KernelInput<T> input(halton_points<T>(ranks, n, axes), Matern32{0.1});
   Problem problem = compressed_product(input, 10 * *compressed_for_study<T>().hierarchical.tolerance);
-  problem.flops *= products_per_build;
+  problem.flops *= solve_products;
   problem.contenders.push_back(build_and_products("twill", input, KernelMethod::nested));
   if (n > most_for_flat_peers) return problem;
   problem.contenders.push_back(build_and_products("flat", input, KernelMethod::hierarchical));
-  if (axes == 2) add_hmat_oss(problem, input, problem.contenders[0].check(), products_per_build);
+  if (axes == 2) add_hmat_oss(problem, input, problem.contenders[0].check(), solve_products);
   return problem;
 }
 

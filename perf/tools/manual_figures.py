@@ -33,6 +33,7 @@ HEADLINES = {
     "kernel-fit-16000": "Kernel fit, 16,000 points",
     "hierarchical-build-4096": "H-matrix build, 4,096 points",
     "hierarchical-build-100000": "H-matrix build, 100,000 points",
+    "nested-products-2d-100000": "Nested bases, build and 20 products, 100,000 points",
     "portable-nbody": "The tutorial's n-body kernel",
 }
 SHOWN_DETAILS = {"iterations": "{:.0f} iterations", "megabytes": "{:.0f} MB"}

@@ -1,3 +1,5 @@
+#include <twill/algorithms/kernel/detail/compressed_solver.hpp>
+#include <twill/algorithms/kernel/detail/matrix_state.hpp>
 #include <twill/tests/kernel/clouds.hpp>
 
 namespace twill::test {
@@ -78,6 +80,18 @@ TYPED_TEST(Nested, TakesALengthScaleForEachAxisAndAnOffset) {
   EXPECT_GT(matrix.compression().low_rank_blocks, 0);
 }
 
+TEST(NestedProduct, KeepsALeafWhosePointsLieOnItsFarSideFromItsNeighboursCoupling) {
+  if (detail::imitates_gpu) GTEST_SKIP() << "too slow where a GPU is imitated";
+  // A row of points just one cell below a dense half, and enough cells elsewhere for couplings.
+  Cloud cloud = random_cloud(3000, 2, 1);
+  for (std::size_t i = 0; i < cloud.size(); ++i) {
+    cloud[i][0] = i < 100 ? 0.375 : i < 200 ? cloud[i][0] / 4 : i < 300 ? 0.25 : 0.5 + cloud[i][0] / 2;
+  }
+  const Numbers x = random_numbers(cloud.size(), 2);
+  const KernelMatrix<double> matrix = matrix_of(cloud, Matern12{0.2}, 0, nesting(1e-9, 20));
+  EXPECT_LT(relative_gap(times(matrix, x), dense_product(by_definition(Matern12{0.2}), cloud, cloud, x)), 1e-8);
+}
+
 /// It is no function of x − y.
 struct Modulated {
   template <class Place>
@@ -154,6 +168,7 @@ TEST(NestedWork, GrowsAsThePointsDoOnEveryShape) {
 }
 
 TEST(NestedProduct, RepeatsBitForBit) {
+  if (detail::on_gpu) GTEST_SKIP() << "promised on CPUs alone";
   const Cloud cloud = cloud_of(Shape::clustered, usual_count, 2, 1);
   const Numbers x = random_numbers(cloud.size(), 2);
   const auto product = [&] { return times(matrix_of(cloud, Matern32{0.1}, 0, nesting(1e-5)), x); };
@@ -181,6 +196,37 @@ TEST(NestedSolve, TellsItsProgressAndGivesItsPreconditionerInTheCallersOrder) {
   EXPECT_THAT(activities,
               testing::ElementsAre("choosing a method", "building the preconditioner", "compressing the matrix"));
   EXPECT_LT(relative_gap(nested, inverse_by({KernelMethod::fused})), 1e-12);
+}
+
+TEST(NestedSolve, SparesALowRankFactorOfManyPointsItsExactProduct) {
+  if (detail::imitates_gpu) GTEST_SKIP() << "too slow where a GPU is imitated";
+  const Cloud cloud = random_cloud(60000, 1, 1);
+  const Numbers b = random_numbers(cloud.size(), 2);
+  const auto [report, w] = solved(matrix_of(cloud, Gaussian{0.3}, 0.1), b, {1e-5});
+  EXPECT_EQ(report.method, KernelMethod::nested);
+  EXPECT_EQ(report.preconditioner, KernelPreconditioner::pivoted_cholesky);
+  EXPECT_LE(report.iterations, 3);
+  const Cloud some(cloud.begin(), cloud.begin() + 50);
+  const Numbers found = dense_product(by_definition(Gaussian{0.3}), some, cloud, w, 0.1);
+  EXPECT_LT(relative_gap(found, {b.begin(), b.begin() + 50}), 1e-5);
+}
+
+TEST(NestedSolve, GivesWayToTheFlatFormWhereNoBasisIsTightEnough) {
+  if (detail::imitates_gpu) GTEST_SKIP() << "too slow where a GPU is imitated";
+  const Cloud cloud = random_cloud(300, 3, 1);
+  const Numbers b = random_numbers(cloud.size(), 2);
+  const KernelMatrix<double> matrix = matrix_of(cloud, Matern32{0.3}, 0.1);
+  const auto sorted = detail::kernel::sorted_along_curve(detail::kernel::KernelMatrixState<double>::of(matrix).system);
+  const Distribution& rows = sorted.system.sources.rows();
+  const Operator<double> identity = diagonal_operator(vector_of<double>(rows, 1, all_equal(1)));
+  for (const auto& [tolerance, method] :
+       {std::pair(1e-4, KernelMethod::nested), std::pair(1e-10, KernelMethod::hierarchical)}) {
+    KernelReport report;
+    detail::kernel::CompressedSolver<double>(sorted.system, sorted, {}, identity, false, {tolerance})
+        .solve(vector_of<double>(rows, 1, from_numbers(b)), Vector<double>(rows), report);
+    EXPECT_TRUE(report.converged());
+    EXPECT_EQ(report.method, method);
+  }
 }
 
 struct InfiniteNear {

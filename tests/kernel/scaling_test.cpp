@@ -10,13 +10,15 @@ namespace {
 /// CI's stage `scaling` sets it, and prints the figures of docs/results.md.
 const bool is_full = std::getenv("TWILL_FULL_COUNTS") != nullptr;
 
-/// Each of a square number of ranks gives a patch of the unit square, or else points from all over it.
+/// Each of a square number of ranks gives a patch of the unit square, or else points from all over it. The patches
+/// reach just beyond cells of the grid, which is the hardest way to lie.
 Vector<double> points_in_square(const Communicator& ranks, Index count, bool in_patches) {
   const Distribution rows(ranks, count);
   const Index side = in_patches ? std::lround(std::sqrt(ranks.size())) : 1;
   const Index patch[] = {ranks.rank() % side, ranks.rank() / side % side};
   return vector_of<double>(rows, 2, [&](Index i, Index axis) {
-    return (static_cast<double>(patch[axis]) + (1 + RandomEntries<double>(1)(i, axis)) / 2) / static_cast<double>(side);
+    return 1.00002 * (static_cast<double>(patch[axis]) + (1 + RandomEntries<double>(1)(i, axis)) / 2) /
+           static_cast<double>(side);
   });
 }
 

@@ -155,6 +155,16 @@ TEST(KernelSolver, InterpolatesManyRepeatedPointsWithoutARidge) {
   }
 }
 
+TEST(KernelSolver, NeighboursInterpolatePointsThatAllRepeat) {
+  Cloud cloud = random_cloud(300, 2, 1);
+  Numbers b = random_numbers(300, 2);
+  for (std::size_t i = 50; i < 300; ++i) std::tie(cloud[i], b[i]) = std::pair(cloud[i % 50], b[i % 50]);
+  const auto [report, w] =
+      solved(matrix_of(cloud, Matern32{0.3}), b, {1e-8, 300, KernelPreconditioner::sparse_inverse});
+  EXPECT_TRUE(report.converged());
+  EXPECT_LT(true_residual(by_definition(Matern32{0.3}), cloud, 0, b, w), 2e-8);
+}
+
 TEST(KernelSolver, TakesPointsThatNearlyCoincideFarFromTheOrigin) {
   Cloud cloud = random_cloud(30, 3, 1);
   for (Coordinates& point : cloud) {

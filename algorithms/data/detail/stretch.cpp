@@ -120,7 +120,7 @@ template <class T>
 std::vector<Index> counts_for_stretches(const Stretch<T>& sorted) {
   const int ranks = sorted.communicator().size();
   // The shares then differ by a few percent.
-  const auto samples = static_cast<Index>(64 * ranks * std::sqrt(ranks));
+  const auto samples = static_cast<Index>(64.0 * ranks * std::min(8.0, std::sqrt(ranks)));
   const std::vector<Index> sampled = spread_sample(sorted.points.count(), samples);
   const PointSet<T> sample = sorted.points.picked(sampled);
   const Array<const Keyed> order = curve_order(sample.all(), sorted.box, sorted.shifts);

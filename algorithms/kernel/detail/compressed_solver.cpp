@@ -82,7 +82,9 @@ void CompressedSolver<T>::compress_to(double tolerance) {
   if (product_ && compression_.tolerance <= 2 * tolerance) return;
   if (options_.set_up_progress) options_.set_up_progress({"compressing the matrix"});
   product_ = nullptr;
-  if (sorted_) {
+  is_nested_ =
+      sorted_ && (matrix_.method == KernelMethod::nested || tolerance >= least_nested_tolerance(system_.axes()));
+  if (sorted_ && is_nested_) {
     const NestedProduct<T> nested = nested_product(*sorted_, matrix_.hierarchical, tolerance, row_norm_);
     product_ = nested.map;
     compression_ = nested.compression;
@@ -97,8 +99,8 @@ void CompressedSolver<T>::compress_to(double tolerance) {
 
 template <class T>
 Operator<T> CompressedSolver<T>::compressed() const {
-  return sorted_ ? operator_in_place(product_, system_.ridge, rows(), rows())
-                 : operator_of(product_, system_.ridge, rows(), rows());
+  return is_nested_ ? operator_in_place(product_, system_.ridge, rows(), rows())
+                    : operator_of(product_, system_.ridge, rows(), rows());
 }
 
 template <class T>
@@ -121,12 +123,12 @@ void CompressedSolver<T>::take_true_residuals(const Vector<const T>& b, const Ve
       continue;
     }
     // The checks are shared evenly, as a stretch's points are already.
-    const Vector<T> shared(sorted_ ? rows() : Distribution(system_.communicator, system_.size()), 2);
+    const Vector<T> shared(is_nested_ ? rows() : Distribution(system_.communicator, system_.size()), 2);
     const LocalMatrix<T> weights = column_range(shared.local(), 0, 1);
     const LocalMatrix<T> product = column_range(shared.local(), 1, 1);
     redistribute(w.column_window(j), shared.column_window(0));
     product_(weights, product);
-    const SampledRows<T> sample(system_, checked_rows(), sorted_ ? RowsOf::points : RowsOf::even_shares);
+    const SampledRows<T> sample(system_, checked_rows(), is_nested_ ? RowsOf::points : RowsOf::even_shares);
     const double gap = root_mean_square_gap(sample.of(product), sample.product(weights));
     report.columns[j].residual += gap * std::sqrt(static_cast<double>(system_.size())) / b_norm;
   }
@@ -151,6 +153,7 @@ void CompressedSolver<T>::solve(const Vector<const T>& b, const Vector<T>& w, Ke
     const StopReason reason = iterate(compressed(), share_for_cg * goal);
     take_true_residuals(b, w, report);
     sum_up_columns(report, goal);
+    report.method = is_nested_ ? KernelMethod::nested : KernelMethod::hierarchical;
     report.compression = compression_;
     const bool is_too_loose =
         reason == StopReason::converged || reason == StopReason::breakdown || reason == StopReason::divergence;

@@ -35,6 +35,8 @@ class CompressedSolver {
   bool is_preconditioned_;
   KernelSolveOptions options_;
   double row_norm_;
+  /// An automatic method turns to the flat form at a tolerance that nested bases cannot reach.
+  bool is_nested_ = false;
   RowMap<T> product_;
   Compression compression_;
 };

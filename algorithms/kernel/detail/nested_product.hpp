@@ -12,6 +12,11 @@ bool can_nest(const KernelSystem<T>& system) {
   return system.axes() <= most_nested_axes && system.entries.family() != KernelFamily::laplacian;
 }
 
+/// In three dimensions no basis reaches a tighter one, and a product would cost as much as an exact one.
+inline double least_nested_tolerance(int axes) {
+  return axes < 3 ? 0 : 1e-11;
+}
+
 template <class T>
 double nested_tolerance(const HierarchicalOptions& options) {
   return options.tolerance.value_or(std::sqrt(std::numeric_limits<T>::epsilon()));

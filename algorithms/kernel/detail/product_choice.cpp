@@ -38,16 +38,17 @@ bool is_compressed(KernelMethod method) {
 // Which forms are worth weighing, for a matrix that may be compressed.
 
 template <class T>
-bool may_nest(const KernelMatrixState<T>& matrix) {
-  return matrix.method != KernelMethod::hierarchical && can_nest(matrix.system);
+bool may_nest(const KernelMatrixState<T>& matrix, double tolerance) {
+  if (is_compressed(matrix.method)) return matrix.method == KernelMethod::nested;
+  return can_nest(matrix.system) && tolerance >= least_nested_tolerance(matrix.system.axes());
 }
 
 /// In one and two dimensions nested bases win at any size. In three, stored blocks multiply faster while they fit, but
 /// every rank would hold and send whole vectors.
 template <class T>
-bool may_be_flat(const KernelMatrixState<T>& matrix) {
+bool may_be_flat(const KernelMatrixState<T>& matrix, double tolerance) {
   const KernelSystem<T>& system = matrix.system;
-  if (!may_nest(matrix)) return true;
+  if (!may_nest(matrix, tolerance)) return true;
   return matrix.method != KernelMethod::nested && system.axes() == 3 &&
          std::max(system.size(), system.targets.count()) <= most_flat_points;
 }
@@ -98,8 +99,8 @@ KernelMethod method_for_once(const KernelMatrixState<T>& matrix, double toleranc
   if (is_compressed(matrix.method) || !is_met) return matrix.method;
   const Costs costs = costs_on(matrix.system.communicator);
   std::vector<ProductCost> candidates{exact_cost(matrix, costs)};
-  if (may_nest(matrix)) candidates.push_back(nested_cost(matrix.system, costs, tolerance));
-  if (may_be_flat(matrix)) {
+  if (may_nest(matrix, tolerance)) candidates.push_back(nested_cost(matrix.system, costs, tolerance));
+  if (may_be_flat(matrix, tolerance)) {
     candidates.push_back({KernelMethod::hierarchical, latency_of_compression(costs),
                           entries_at(matrix, tolerance, row_norm) * costs.flop * flops_to_recompute});
   }
@@ -123,9 +124,19 @@ ProductCost product_for_solve(const KernelMatrixState<T>& matrix, const Costs& c
       std::clamp(tolerance * std::max(10 * system.ridge, 1e-4) / row_norm, least_compression_tolerance<T>, 1e-3);
   std::vector<ProductCost> candidates;
   if (!must_compress) candidates.push_back(exact);
-  if (may_nest(matrix)) candidates.push_back(nested_cost(system, costs, likely));
-  if (may_be_flat(matrix)) candidates.push_back(flat_cost(matrix, costs, likely, row_norm));
+  if (may_nest(matrix, likely)) candidates.push_back(nested_cost(system, costs, likely));
+  if (may_be_flat(matrix, likely)) candidates.push_back(flat_cost(matrix, costs, likely, row_norm));
   return cheapest(candidates, usual_iterations);
+}
+
+template <class T>
+bool nested_check_pays(const KernelMatrixState<T>& matrix, const Costs& costs, double tolerance) {
+  if (!may_compress(matrix) || !can_nest(matrix.system)) return false;
+  // The weights may be as large as b over the ridge.
+  const double needed = tolerance * matrix.system.ridge / typical_row_norm(matrix.system);
+  if (!(needed >= 4 * least_compression_tolerance<T>) || !may_nest(matrix, needed / 2)) return false;
+  const ProductCost nested = nested_cost(matrix.system, costs, needed);
+  return 2 * (nested.set_up + usual_iterations * nested.each) < exact_cost(matrix, costs).each;
 }
 
 template <class T>
@@ -165,6 +176,7 @@ void multiply_once(const KernelMatrix<T>& matrix, const Vector<const T>& x, cons
 
 #define TWILL_INSTANTIATE(T)                                                                 \
   template ProductCost product_for_solve(const KernelMatrixState<T>&, const Costs&, double); \
+  template bool nested_check_pays(const KernelMatrixState<T>&, const Costs&, double);        \
   template void multiply_once(const KernelMatrix<T>&, const Vector<const T>&, const Vector<T>&);
 TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE

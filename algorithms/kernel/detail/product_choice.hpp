@@ -25,4 +25,9 @@ bool may_compress(const KernelMatrixState<T>& matrix) {
 template <class T>
 ProductCost product_for_solve(const KernelMatrixState<T>& matrix, const Costs& costs, double tolerance);
 
+/// Collective. Whether a direct solve should be checked with nested bases, since one exact product would take far
+/// longer.
+template <class T>
+bool nested_check_pays(const KernelMatrixState<T>& matrix, const Costs& costs, double tolerance);
+
 }  // namespace twill::detail::kernel

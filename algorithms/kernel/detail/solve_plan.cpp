@@ -82,7 +82,11 @@ SolvePlan plan_solve(const KernelMatrixState<T>& matrix, const KernelSolveOption
 
   const Decay decay = probe_decay(system, direct_enough);
   const Index expected = decay.rank * 3 / 2 + 16;
-  if (is_low_rank || (is_free && decay.is_complete)) return direct(expected);
+  if (is_low_rank || (is_free && decay.is_complete)) {
+    SolvePlan plan = direct(expected);
+    if (nested_check_pays(matrix, costs, tolerance)) plan.method = KernelMethod::nested;
+    return plan;
+  }
   const ProductCost product = product_for_solve(matrix, costs, tolerance);
   if (decay.is_complete) return factored(product.method, most_rank, expected);
   if (options.rank > 0) return factored(product.method, most_rank, most_rank);

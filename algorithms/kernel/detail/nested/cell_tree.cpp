@@ -31,10 +31,18 @@ struct CellMaker {
   KOKKOS_FORCEINLINE_FUNCTION Cell cell_of(Index first, Index end, int parent_level) const {
     int level = end - first <= leaf_size && grid.is_bounded(parent_level) ? parent_level - 1 : level_of(first, end - 1);
     if (level != point_level && level < grid.finest) level = grid.finest;
-    Cell cell{{}, 0, level, -1, static_cast<int>(first), static_cast<int>(end - first), 0, 0, rank, true};
+    Cell cell{{}, {}, 0, level, -1, static_cast<int>(first), static_cast<int>(end - first), 0, 0, rank, true};
     for (int axis = 0; axis < grid.axes && grid.is_bounded(level); ++axis) {
       const double x = points(first, axis);
       cell.corner[axis] = level == point_level ? x : cell_corner(x, level + grid.shifts[axis]);
+    }
+    for (int axis = 0; axis < grid.axes && !splits(cell); ++axis) {
+      Interval& side = cell.box[axis];
+      side = {points(first, axis), points(first, axis)};
+      for (Index i = first + 1; i < end && level != point_level; ++i) {
+        const double x = points(i, axis);
+        side = {x < side.least ? x : side.least, x > side.most ? x : side.most};
+      }
     }
     return cell;
   }

@@ -27,6 +27,8 @@ CellGrid cell_grid(const std::vector<int>& shifts, const std::vector<double>& le
 /// One rank's points in a cell of the grid. Other ranks may have points there too, and cells of their own for them.
 struct Cell {
   double corner[most_nested_axes];
+  /// Of a leaf's points. Where a rank has only a sliver of a wide cell, they fill little of it.
+  Interval box[most_nested_axes];
   /// Where its nodes' values start among its rank's values, if it has a basis.
   Index slot;
   int level;

@@ -27,7 +27,8 @@ struct CouplingRule {
 
   /// The pair's list, or -1.
   KOKKOS_FORCEINLINE_FUNCTION int list_of(const CellPair& pair, const Cell& target, const Cell& source) const {
-    if (!pair.expands_target || source.basis != target.basis || first_lists[target.basis] < 0) return -1;
+    if (!pair.expands_target || !pair.expands_source) return -1;
+    if (source.basis != target.basis || first_lists[target.basis] < 0) return -1;
     const LevelLayout& layout = layouts[target.basis];
     // To use a shared entry costs about a thirtieth of making one.
     const auto places = [&](const Cell& cell) { return prefers_nodes(cell) ? layout.rank : cell.count; };

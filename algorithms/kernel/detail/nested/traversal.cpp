@@ -31,6 +31,12 @@ struct JudgeCandidates {
     const Cell& target = targets[pair.target];
     const Cell& source = sources[pair.source];
     measure(target, source, pair);
+    if (!pair.expands_target && !pair.expands_source) {
+      if (target.children == 0 && source.children > 0)
+        measure_from_leaf(target, source, pair.expands_source, pair.is_zero);
+      if (source.children == 0 && target.children > 0)
+        measure_from_leaf(source, target, pair.expands_target, pair.is_zero);
+    }
     const bool splits_target = !pair.is_zero && !pair.expands_target && target.children > 0;
     const bool splits_source = !pair.is_zero && !pair.expands_source && source.children > 0;
     // The smaller waits for the larger.
@@ -57,6 +63,18 @@ struct JudgeCandidates {
       squares += (gap / grid.lengths[axis]) * (gap / grid.lengths[axis]);
     }
     pair.is_zero = squares > reach * reach;
+  }
+
+  /// A leaf that is not expanded meets a parent with its points alone, so only they need be apart from it.
+  KOKKOS_FORCEINLINE_FUNCTION void measure_from_leaf(const Cell& leaf, const Cell& parent, bool& expands_parent,
+                                                     bool& is_zero) const {
+    for (int axis = 0; axis < grid.axes && grid.is_bounded(parent.level); ++axis) {
+      const double width = grid.width(parent.level, axis);
+      const double above = leaf.box[axis].least - parent.corner[axis] - width;
+      const double gap = above > 0 ? above : parent.corner[axis] - leaf.box[axis].most;
+      expands_parent = expands_parent || (parent.basis >= 0 && gap >= width);
+      is_zero = is_zero || gap > reach * grid.lengths[axis];
+    }
   }
 };
 

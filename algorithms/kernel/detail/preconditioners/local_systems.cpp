@@ -51,7 +51,8 @@ struct GatherNeighbours {
   }
 };
 
-/// Factors a small matrix as U·D⁻¹·Uᵀ, and solves for its row of G. A neighbour that the others explain is left out.
+/// Factors a small matrix as U·D⁻¹·Uᵀ, and solves for its row of G. A neighbour that the others explain is left out. So
+/// is the whole row of a point that repeats a neighbour without a ridge, since it would only magnify rounding.
 template <class T>
 struct SolveLocalSystem {
   static constexpr Index width = Pack<T>::width;
@@ -66,6 +67,10 @@ struct SolveLocalSystem {
     const Index leading = systems.leading();
     T* u = systems.matrices + row * systems.matrix_size();
     T* inverse_pivots = u + leading * systems.width;
+    const Index twins = lanes.template sum<Index>(n - 1, [&](Index j, Index& count) {
+      const T crossing = u[j * leading + n - 1];
+      count += crossing == u[j * leading + j] && crossing == u[(n - 1) * leading + n - 1] ? 1 : 0;
+    });
     for (Index j = 0; j < n; ++j) {
       T* column = u + j * leading;
       lanes.once([&] { inverse_pivots[j] = noise * (column[j] + ridge); });
@@ -75,7 +80,7 @@ struct SolveLocalSystem {
       lanes.once([&] {
         const T pivot = column[j] + ridge;
         const T least = inverse_pivots[j];
-        inverse_pivots[j] = pivot > least ? 1 / pivot : j + 1 < n ? 0 : least > 0 ? 1 / least : 1;
+        inverse_pivots[j] = pivot > least ? 1 / pivot : j + 1 < n || twins > 0 ? 0 : least > 0 ? 1 / least : 1;
       });
     }
 
