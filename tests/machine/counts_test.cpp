@@ -73,8 +73,8 @@ TEST_F(CountedAsH100, AHierarchicalMatrixFillsIt) {
 }
 
 TEST_F(CountedAsH100, NestedBasesFillIt) {
-  expect_filled(perf::nested_build_trial, 1000000, 1500);
-  expect_filled(perf::nested_product_trial, 1000000, 1500, true);
+  expect_filled(perf::nested_build_trial, 1000000, 6000);
+  expect_filled(perf::nested_product_trial, 1000000, 6000, true);
 }
 
 TEST_F(CountedAsH100, AnEigenproblemTakesFewLaunchesAndWaits) {

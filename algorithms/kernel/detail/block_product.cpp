@@ -45,7 +45,10 @@ void BlockProduct<T>::add(const Side<T>& targets, const Side<T>& sources, Pairin
                           const std::function<void()>& poll) {
   if (targets.points.count == 0 || sources.points.count == 0) return;
   const Index columns = column_count(targets.y);
-  if (entries_.formula() == nullptr || columns > 2) return add_by_panels(targets, sources, pairing, poll);
+  // Several columns share a panel's entries, but its product with so few rows would leave wide teams idle.
+  const Index most_in_registers = targets.points.count < Machine::team_width ? 8 : 2;
+  if (entries_.formula() == nullptr || columns > most_in_registers)
+    return add_by_panels(targets, sources, pairing, poll);
   for (Index column = 0; column < columns; ++column) add_in_registers(targets, sources, pairing, column, poll);
 }
 

@@ -154,6 +154,19 @@ void Couplings<T>::make(const CoupledLevel& level, Index first_offset, T* matric
 }
 
 template <class T>
+LaunchWork Couplings<T>::work_of(const CoupledLevel& level, Index first_offset) const {
+  const LevelLayout& layout = level.layout;
+  const Index tiles = divide_up(layout.cells, cells_in_tile);
+  const std::vector<Index> starts = downloaded(starts_.data() + level.first_list, tiles * offsets_ + 1);
+  const Index end_offset = smaller(first_offset + level.batch, offsets_);
+  Index pairs = 0;
+  for (Index tile = 0; tile < tiles; ++tile)
+    pairs += starts[tile * offsets_ + end_offset] - starts[tile * offsets_ + first_offset];
+  const Index items = tiles * (layout.stride / node_block<T>);
+  return {static_cast<double>(items), 0, static_cast<double>(2 * pairs * layout.rank * layout.stride)};
+}
+
+template <class T>
 Index Couplings<T>::stored_entries() const {
   Index entries = 0;
   for (const CoupledLevel& level : levels_) entries += length(level.matrices);
@@ -176,6 +189,7 @@ void Couplings<T>::add(const LocalMatrix<const T>& x, const LocalMatrix<T>& y) c
     for (Index first = 0; first < offsets_; first += level.batch) {
       if (!is_stored) make(level, first, matrices);
       for (Index j = 0; j < column_count(x); ++j) {
+        describe_launch([&] { return work_of(level, first); });
         for_each_index(couplings_label, divide_up(layout.cells, cells_in_tile) * blocks,
                        MultiplyCouplings<T>{matrices, coupling_size<T>(layout), strip_height<T>(), layout.rank, blocks,
                                             smaller(level.batch, offsets_ - first), offsets_,

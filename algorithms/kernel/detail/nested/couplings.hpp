@@ -10,7 +10,7 @@ namespace twill::detail::kernel {
 inline constexpr int offsets_along_axis = 7;
 
 /// The pairs of so many consecutive target cells are sorted by offset, and then share each coupling that they load.
-inline constexpr Index cells_in_tile = Machine::team_width > 1 ? 16 : 64;
+inline constexpr Index cells_in_tile = Machine::team_width > 1 ? 8 : 64;
 
 /// Says which pairs go by a shared coupling.
 struct CouplingRule {
@@ -86,6 +86,8 @@ class Couplings {
 
   CoupledLevel coupled(const Level<T>& level, const LevelLayout& layout, Index batch) const;
   void make(const CoupledLevel& level, Index first_offset, T* matrices) const;
+  /// For the profile.
+  LaunchWork work_of(const CoupledLevel& level, Index first_offset) const;
 
   KernelEntries<T> entries_;
   CellGrid grid_;
