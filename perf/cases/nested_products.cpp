@@ -1,3 +1,4 @@
+#include <twill/perf/cases/all_cases.hpp>
 #include <twill/perf/cases/hierarchical_contenders.hpp>
 
 namespace twill::perf {

@@ -159,7 +159,7 @@ struct AddSeries {
       clenshaw(level.order_along(1), twice[1], plane, [&](int j, Pack<T>(&line)[packs]) {
         clenshaw(order, twice[0], line, [&](int i, Pack<T>(&term)[packs]) {
           TWILL_UNROLL
-          for (int c = 0; c < packs; ++c) term[c] = series[i + order * (j + order * k)];
+          for (Pack<T>& each : term) each = series[i + order * (j + order * k)];
         });
       });
     });
