@@ -5,7 +5,12 @@
 #include <twill/core/detail/device.hpp>
 #include <twill/core/types.hpp>
 
+// The pass for the host compiles kernels that never run, and warns where it declines to unroll them.
+#ifdef __SYCL_DEVICE_ONLY__
 #define TWILL_UNROLL _Pragma("unroll")
+#else
+#define TWILL_UNROLL
+#endif
 
 // Intel's GPUs, and any other SYCL device, such as a CPU. host.hpp explains each name.
 namespace twill::detail::vendor {
