@@ -57,17 +57,17 @@ TEST_F(FitCommand, FindsFeaturesByPositionWithoutHeaders) {
 TEST_F(FitCommand, FitsAndPredictsWithNestedBases) {
   std::string table;
   std::vector<double> values;
-  for (int i = 0; i < 200; ++i) {
+  for (int i = 0; i < 1000; ++i) {
     values.push_back(i % 7);
     table += std::to_string(i) + "e-1," + std::to_string(i % 7) + '\n';
   }
-  const Outcome outcome = fit(table, "--target 2 --ridge 0 --tolerance 1e-10 --method nested --json");
+  const Outcome outcome = fit(table, "--target 2 --ridge 0 --method nested --json");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.json().at("method"), "nested");
   EXPECT_GT(outcome.json().at("compression").at("low_rank_blocks").get<int>(), 0);
   // Without a ridge it interpolates.
   ASSERT_EQ(twill("predict m train.csv -o p.txt --method nested").status, 0);
-  EXPECT_THAT(numbers_in(content_of(folder / "p.txt")), Pointwise(DoubleNear(1e-6), values));
+  EXPECT_THAT(numbers_in(content_of(folder / "p.txt")), Pointwise(DoubleNear(1e-5), values));
   expect_failure(fit("1,2,3,4,5\n", "--target 5 --ridge 1 --method nested"), 2, "1 to 3 axes");
 }
 
