@@ -21,6 +21,7 @@ REGISTER_FILES, REGISTERS_PER_FILE, REGISTER_UNIT = 4, 16384, 256
 NOT_MEMORY_BOUND = (
     # Arithmetic bounds these.
     r"GemmTiles<.*, [48]>|FusedTiles|MultiplySmallMerges|FindRoots|SolveLocalSystem|TileKernel<complex<double>>"
+    r"|MultiplyGroups"
     # These have a thread for each row or column of a matrix, which is too few to fill a device anyway.
     r"|RowTerms|NextReflector|SubstituteRows|ChaseTile|ApplySweepBlocks"
 )

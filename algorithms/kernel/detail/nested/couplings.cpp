@@ -27,7 +27,8 @@ template <class T>
 struct MultiplyCouplings {
   static constexpr int width = Pack<T>::width;
   static constexpr int packs = node_block<T> / width;
-  static constexpr int pairs_at_once = (Machine::registers - 4) / 2 < 8 ? (Machine::registers - 4) / 2 : 8;
+  /// Wide teams take fewer, so that enough warps fit to hide the loads.
+  static constexpr int pairs_at_once = Machine::team_width > 1 ? 4 : Machine::registers > 16 ? 8 : 6;
 
   const T* matrices;
   Index matrix_size;
