@@ -20,9 +20,11 @@
 #include <twill/algorithms/kronecker/kronecker.hpp>
 #include <twill/algorithms/kronecker/sum_solver.hpp>
 #include <twill/algorithms/krylov/solvers.hpp>
+#include <twill/algorithms/regression/gaussian_process.hpp>
 #include <twill/algorithms/regression/model_file.hpp>
 #include <twill/algorithms/regression/quadrature.hpp>
 #include <twill/algorithms/regression/regression.hpp>
+#include <twill/algorithms/regression/scores.hpp>
 #include <twill/algorithms/stencil/helmholtz_solver.hpp>
 #include <twill/comm/all_to_all.hpp>
 #include <twill/comm/broadcast.hpp>

@@ -5,12 +5,16 @@ target_sources(twill PRIVATE
   data/detail/cluster_tree.cpp
   data/detail/column_kernels.cpp
   data/detail/column_sweep.cpp
+  data/detail/covariance_matrix.cpp
   data/detail/curve.cpp
   data/detail/exchange.cpp
   data/detail/gaps.cpp
+  data/detail/ghost_points.cpp
   data/detail/largest_parts.cpp
   data/detail/matrix_shape.cpp
   data/detail/move_rows.cpp
+  data/detail/nearest_search.cpp
+  data/detail/neighbours.cpp
   data/detail/placement.cpp
   data/detail/point_set.cpp
   data/detail/routes.cpp
@@ -90,10 +94,9 @@ target_sources(twill PRIVATE
   kernel/detail/nested/nested_matrix.cpp
   kernel/detail/nested/traversal.cpp
   kernel/detail/nested_product.cpp
-  kernel/detail/preconditioners/ghost_points.cpp
+  kernel/detail/preconditioners/dense_inverse.cpp
   kernel/detail/preconditioners/local_systems.cpp
   kernel/detail/preconditioners/low_rank_inverse.cpp
-  kernel/detail/preconditioners/neighbours.cpp
   kernel/detail/preconditioners/pivoted_cholesky.cpp
   kernel/detail/preconditioners/small_pivots.cpp
   kernel/detail/preconditioners/sparse_inverse.cpp
@@ -124,11 +127,29 @@ target_sources(twill PRIVATE
   krylov/detail/cg_cycle.cpp
   krylov/detail/solve_monitor.cpp
   krylov/solvers.cpp
+  regression/detail/columns.cpp
   regression/detail/cube_integrals.cpp
+  regression/detail/dense_covariance.cpp
+  regression/detail/estimation.cpp
+  regression/detail/exact_likelihood.cpp
+  regression/detail/fisher_scoring.cpp
+  regression/detail/frame.cpp
+  regression/detail/held_out.cpp
+  regression/detail/kriging.cpp
+  regression/detail/likelihood.cpp
   regression/detail/model_format.cpp
+  regression/detail/process_options.cpp
+  regression/detail/sample.cpp
+  regression/detail/small_matrix.cpp
+  regression/detail/trend.cpp
+  regression/detail/vecchia.cpp
+  regression/deviations.cpp
+  regression/gaussian_process.cpp
   regression/model_file.cpp
+  regression/parameters.cpp
   regression/quadrature.cpp
   regression/regression.cpp
+  regression/scores.cpp
   stencil/detail/block_halo.cpp
   stencil/detail/cg_steps.cpp
   stencil/detail/direct_steps.cpp

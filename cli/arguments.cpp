@@ -87,6 +87,18 @@ void add_table_flags(CLI::App& command, formats::TableOptions& tables) {
       "--no-comments", [&] { tables.has_comments = false; }, "Read the lines of a table that start with # or %");
 }
 
+void add_where(CLI::App& command, std::optional<formats::RowFilter>& where) {
+  const auto take = [&](const std::string& text) {
+    const std::size_t sign = text.find('=');
+    if (sign == 0 || sign == std::string::npos) {
+      throw CLI::ValidationError("--where", "'" + text + "' is not COLUMN=VALUE, such as train=1");
+    }
+    where = {CLI::detail::trim_copy(text.substr(0, sign)), CLI::detail::trim_copy(text.substr(sign + 1))};
+  };
+  command.add_option_function<std::string>("--where", take, "Only the rows that have this value in this column")
+      ->type_name("COLUMN=VALUE");
+}
+
 void add_multiply(CLI::App& command, MultiplyArguments& multiply) {
   command.add_option("A", multiply.a, "A .npy, .mtx, .csv, .tsv, .txt or .dat file")->required()->type_name("FILE");
   command.add_option("B", multiply.b, "Likewise")->required()->type_name("FILE");
@@ -207,22 +219,37 @@ void add_fit(CLI::App& command, FitArguments& fit) {
       "Default: every other column of numbers")
       ->type_name("A,B");
   command.add_flag("--standardize", fit.standardize, "Give each feature a mean of 0 and a deviation of 1");
-  command.add_option("--kernel", fit.kernel, "In scikit-learn's Gaussian-process conventions")
-      ->required()
+  command.add_option("--kernel", fit.kernel, "Default: the one with the least held-out error")
       ->transform(CLI::IsMember({"gaussian", "matern12", "matern32", "matern52", "laplacian"}, CLI::ignore_case));
   add_list(
       command, "--length-scale", fit.length_scales,
-      [](const std::string& text) { return number_in("--length-scale", text); }, "One, or one for each feature")
-      ->required()
+      [](const std::string& text) { return number_in("--length-scale", text); },
+      "One, or one for each feature (default: estimated)")
       ->type_name("L,...");
-  add_number(command, "--ridge", fit.ridge, "The system is (K + ridge I) w = y")->required();
+  add_number(command, "--ridge", fit.ridge, "The noise's variance over the signal's (default: estimated)");
+  command
+      .add_option("--anisotropy", fit.anisotropy,
+                  "Estimate one length scale (the default), one for each axis, or a full metric")
+      ->transform(CLI::IsMember({"none", "axes", "full"}, CLI::ignore_case));
+  command.add_option("--trend", fit.trend, "Default: constant, or sample-mean if no parameter is left open")
+      ->transform(CLI::IsMember({"constant", "linear", "sample-mean", "zero"}, CLI::ignore_case));
+  const auto take_sphere = [&](const std::string& text) {
+    for (const std::string& part : CLI::detail::split(text, ',')) fit.sphere.push_back(CLI::detail::trim_copy(part));
+    if (fit.sphere.size() != 2) throw CLI::ValidationError("--sphere", "'" + text + "' is not two columns, LON,LAT");
+  };
+  command.add_option_function<std::string>("--sphere", take_sphere, "These features are angles in degrees")
+      ->type_name("LON,LAT");
+  add_where(command, fit.where);
+  add_count(command, "--likelihood-neighbours", fit.likelihood_neighbours, "Of Vecchia's likelihood (default: 30)");
   command.add_option("--method", fit.method, "Default: auto")
-      ->transform(CLI::IsMember({"auto", "stored", "fused", "low-rank", "hierarchical", "nested"}, CLI::ignore_case));
+      ->transform(
+          CLI::IsMember({"auto", "stored", "fused", "low-rank", "hierarchical", "nested", "dense"}, CLI::ignore_case));
   command.add_option("--preconditioner", fit.preconditioner, "Default: auto")
       ->transform(CLI::IsMember({"auto", "none", "pivoted-cholesky", "sparse-inverse"}, CLI::ignore_case));
   add_count(command, "--rank", fit.rank, "The most columns of a pivoted Cholesky factor");
   add_count(command, "--neighbours", fit.neighbours, "For each row of a sparse inverse factor (default: 40)");
-  add_number(command, "--tolerance", fit.tolerance, "The relative residual to reach (default: 1.5e-8)");
+  add_number(command, "--tolerance", fit.tolerance,
+             "The relative residual to reach (default: 1.5e-8, or 1e-6 with an estimated ridge)");
   add_count(command, "--max-iterations", fit.max_iterations, "Default: 10000");
   add_table_flags(command, fit.tables);
 }
@@ -235,6 +262,9 @@ void add_predict(CLI::App& command, PredictArguments& predict) {
   command.add_option("-o,--output", predict.output, "A prediction for each row, in the format of its extension")
       ->required()
       ->type_name("FILE");
+  command.add_option("--deviation", predict.deviation, "The standard deviation of a new observation at each row")
+      ->type_name("FILE");
+  add_where(command, predict.where);
   add_table_flags(command, predict.tables);
 }
 
@@ -273,17 +303,19 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   FitArguments fit;
   PredictArguments predict;
   StudyArguments study;
-  const InfoArguments info;
+  InfoArguments info;
   add_multiply(add_command("multiply", "Multiply two matrices from files", multiply), multiply);
   add_solve(add_command("solve", "Solve A X = B for a positive definite A", solve), solve);
   add_eig(add_command("eig", "Find the eigenvalues and vectors of a symmetric or Hermitian matrix", eig), eig);
   add_kron(add_command("kron", "Multiply a vector by a Kronecker product of matrices", kron), kron);
   add_kron_grid(add_command("kron-grid", "Find the grid of ranks for a Kronecker product", kron_grid), kron_grid);
   add_helmholtz(add_command("helmholtz", "Solve the Helmholtz equation on a square", helmholtz), helmholtz);
-  add_fit(add_command("fit", "Fit a kernel ridge regression to a table", fit), fit);
+  add_fit(add_command("fit", "Fit a Gaussian process to a table, and estimate what is not given", fit), fit);
   add_predict(add_command("predict", "Apply a fitted model to a table", predict), predict);
   add_study(add_command("study", "Check and time Twill beside its peers", study), study);
-  add_command("info", "Show the build, and where each rank runs", info);
+  add_command("info", "Show the build and where each rank runs, or a model's parameters", info)
+      .add_option("MODEL", info.model, "From twill fit")
+      ->type_name("FILE");
 
   std::vector<std::string> reversed = perf::arguments_for_cli11(argc, argv);
   try {

@@ -96,14 +96,20 @@ struct FitArguments {
   /// Empty for every other column of numbers.
   std::vector<std::string> features;
   bool standardize = false;
+  /// Each of these is empty if not given.
   std::string kernel;
   std::vector<double> length_scales;
-  double ridge = 0;
+  std::optional<double> ridge;
+  std::string anisotropy;
+  std::string trend;
+  std::vector<std::string> sphere;
+  std::optional<formats::RowFilter> where;
   std::string method = "auto";
   std::string preconditioner = "auto";
   /// 0 leaves each of these to the library.
   std::int64_t rank = 0;
   int neighbours = 0;
+  int likelihood_neighbours = 0;
   std::int64_t max_iterations = 0;
   std::optional<double> tolerance;
   formats::TableOptions tables;
@@ -113,11 +119,15 @@ struct PredictArguments {
   std::string model;
   std::string table;
   std::string output;
+  std::optional<std::string> deviation;
+  std::optional<formats::RowFilter> where;
   std::string method = "auto";
   formats::TableOptions tables;
 };
 
-struct InfoArguments {};
+struct InfoArguments {
+  std::optional<std::string> model;
+};
 
 struct StudyArguments : perf::StudyOptions {
   /// Searches for this machine's sizes instead, and writes them to `output`.

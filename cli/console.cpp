@@ -50,6 +50,15 @@ std::function<void(const SetUpProgress&)> Console::set_up_progress() const {
   };
 }
 
+std::function<void(const EstimationProgress&)> Console::estimation_progress() const {
+  if (!shows_progress()) return {};
+  return [this](const EstimationProgress& step) {
+    progress(detail::text(name(step.kernel), ", iteration ", step.iteration, ", log likelihood ", std::fixed,
+                          std::setprecision(2), step.log_likelihood,
+                          step.neighbours > 0 ? detail::text(" with ", step.neighbours, " neighbours") : ""));
+  };
+}
+
 void Console::error(const std::string& message) const {
   progress("");
   if (world_.rank() == 0) std::cerr << "twill: " + message + '\n';

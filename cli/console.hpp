@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <string>
-#include <twill/algorithms/kernel/kernel_options.hpp>
+#include <twill/algorithms/regression/gaussian_process.hpp>
 #include <twill/comm/communicator.hpp>
 #include <vector>
 
@@ -14,6 +14,8 @@ class Console {
   Console(Communicator world, bool json);
 
   const Communicator& world() const { return world_; }
+
+  bool answers_in_json() const { return json_; }
 
   /// To standard output, unless JSON was asked for.
   void say(const std::string& text) const;
@@ -30,6 +32,9 @@ class Console {
 
   /// The same for what precedes a kernel solve's iterations.
   std::function<void(const SetUpProgress&)> set_up_progress() const;
+
+  /// The same for each step of a search for parameters.
+  std::function<void(const EstimationProgress&)> estimation_progress() const;
 
   void error(const std::string& message) const;
 

@@ -45,14 +45,7 @@ void check_request(const Communicator& world, const EigArguments& arguments, con
   formats::check_output(world, arguments.values, false);
   if (arguments.vectors) {
     formats::check_output(world, *arguments.vectors, files.is_complex());
-    detail::on_first_rank(world, [&] {
-      const auto place = [](const std::string& path) {
-        return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-      };
-      if (place(arguments.values) == place(*arguments.vectors)) {
-        throw Error(arguments.values + ": the values and the vectors need a file each");
-      }
-    });
+    formats::check_outputs_differ(world, arguments.values, *arguments.vectors, "the values and the vectors");
   }
   // The matrix, and then either its transpose or the vectors with the solver's workspace. S adds itself and its factor.
   const double share =

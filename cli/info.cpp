@@ -1,7 +1,9 @@
 #include <Kokkos_Timer.hpp>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <twill/algorithms/regression/model_file.hpp>
 #include <twill/cli/commands.hpp>
+#include <twill/cli/model_summary.hpp>
 #include <twill/comm/detail/gpu_aware_mpi.hpp>
 #include <twill/comm/detail/host_values.hpp>
 #include <twill/comm/print.hpp>
@@ -45,9 +47,29 @@ std::string setup_text(const perf::Setup& setup) {
   return result + '\n';
 }
 
+ExitStatus show_model(const Console& console, const std::string& path) {
+  const Kokkos::Timer timer;
+  const KernelModel<double> model = load_model<double>(console.world(), path);
+  const auto names = [](const std::vector<ModelColumn>& columns) {
+    std::vector<std::string> found(columns.size());
+    std::transform(columns.begin(), columns.end(), found.begin(), label_of);
+    return found;
+  };
+  console.say(titled("points", model.points.rows()) + titled("features", listed(names(model.features))) +
+              titled("target", listed(names(model.targets))) + parameters_text(model));
+  console.answer({{"seconds", timer.seconds()},
+                  {"points", model.points.rows()},
+                  {"features", model.features.size()},
+                  {"feature_names", names(model.features)},
+                  {"target_names", names(model.targets)},
+                  {"parameters", parameters_json(model)}});
+  return done;
+}
+
 }  // namespace
 
-ExitStatus run(const Console& console, const InfoArguments& /*arguments*/) {
+ExitStatus run(const Console& console, const InfoArguments& arguments) {
+  if (arguments.model) return show_model(console, *arguments.model);
   const Kokkos::Timer timer;
   const perf::Setup setup = perf::describe_setup();
   const std::vector<std::string> warnings = perf::speed_warnings(console.world());

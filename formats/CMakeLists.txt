@@ -8,6 +8,7 @@ set_target_properties(twill_text PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(twill_formats STATIC
   $<TARGET_OBJECTS:twill_text>
+  column_file.cpp
   factor_file.cpp
   feature_table.cpp
   matrix_market.cpp

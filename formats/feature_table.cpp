@@ -1,105 +1,57 @@
 #include <algorithm>
-#include <numeric>
 #include <set>
-#include <twill/algorithms/data/redistribute_vector.hpp>
 #include <twill/comm/checks.hpp>
 #include <twill/comm/detail/host_values.hpp>
-#include <twill/core/detail/copy_block.hpp>
+#include <twill/formats/column_file.hpp>
 #include <twill/formats/feature_table.hpp>
-#include <twill/formats/file_format.hpp>
-#include <twill/formats/table.hpp>
-#include <twill/formats/vector_file.hpp>
+#include <twill/formats/text_file.hpp>
 
 namespace twill::formats {
 namespace {
 
-using Columns = std::vector<std::size_t>;
-
-/// A text table, which rank 0 holds, or an array, whose columns have only numbers. Only rank 0 may ask about them.
-class ColumnFile {
- public:
-  ColumnFile(const Communicator& communicator, const std::string& path, const TableOptions& options,
-             const WantedColumns& wanted)
-      : communicator_(communicator), path_(path) {
-    const FileFormat format = format_of(path);
-    if (format == FileFormat::npy || format == FileFormat::matrix_market) {
-      array_.emplace(communicator, path);
-      if (array_->rows() == 0) throw Error(path + ": has no rows");
-    } else {
-      detail::on_first_rank(communicator,
-                            [&] { table_.emplace(path, read_text(detail::InputFile(path)), options, wanted); });
-    }
-  }
-
-  const std::string& path() const { return path_; }
-  const std::optional<Table>& table() const { return table_; }
-
-  std::vector<std::string> warnings() const { return table_ ? table_->warnings() : std::vector<std::string>(); }
-
-  Columns data_columns() const {
-    if (table_) return table_->data_columns();
-    Columns all(array_->columns());
-    std::iota(all.begin(), all.end(), 0);
-    return all;
-  }
-
-  std::size_t column(const std::string& name_or_number) const {
-    return table_ ? table_->column(name_or_number) : numbered_column(path_, name_or_number, array_->columns());
-  }
-
-  /// Collective, once. Rank 0 says which.
-  Vector<double> read(const Columns& columns) {
-    ParsedMatrix parsed;
-    if (!array_) detail::on_first_rank(communicator_, [&] { parsed = table_->numbers(columns); });
-    table_.reset();
-    const Index rows = array_ ? array_->rows() : detail::broadcast_value(communicator_, parsed.rows, 0);
-    Vector<double> chosen(Distribution(communicator_, rows),
-                          detail::broadcast_value(communicator_, static_cast<Index>(columns.size()), 0));
-    if (!array_) {
-      scatter(HostMatrix<const double>(parsed.dense.data(), parsed.rows, parsed.columns), chosen);
-      return chosen;
-    }
-    const Vector<const double> all = read_vectors<double>(*array_, VectorShape::columns, chosen.distribution());
-    for (Index j = 0; j < chosen.columns(); ++j) {
-      const auto from = detail::broadcast_value(communicator_, communicator_.rank() == 0 ? columns[j] : 0, 0);
-      detail::copy_block(detail::whole(chosen.column_window(j).local()),
-                         detail::whole(all.column_window(static_cast<Index>(from)).local()));
-    }
-    return chosen;
-  }
-
- private:
-  Communicator communicator_;
-  std::string path_;
-  std::optional<Table> table_;
-  std::optional<MatrixReader> array_;
-};
-
 /// The features, and then the target.
-Columns training_columns(const ColumnFile& file, const std::string& target, const std::vector<std::string>& features,
-                         std::vector<std::string>& warnings) {
-  const std::size_t target_column = file.column(target);
+Columns training_columns(const ColumnFile& file, const TrainingColumns& wanted, std::vector<std::string>& warnings) {
+  const std::size_t target = file.column(wanted.target);
+  const auto refuse = [&](const char* role, const std::string& name, const char* cause) {
+    throw Error(detail::text(file.path(), ": the ", role, ' ', in_quotes(name), cause));
+  };
+  const char* const filters = " also picks the rows, and so has only one value";
+  if (target == file.filter_column()) refuse("target", wanted.target, filters);
+  const auto feature_named = [&](const std::string& name) {
+    const std::size_t column = file.column(name);
+    if (column == target) refuse("feature", name, " is the target too");
+    if (column == file.filter_column()) refuse("feature", name, filters);
+    return column;
+  };
   Columns columns;
-  std::set<std::size_t> taken{target_column};
-  for (const std::string& feature : features) {
-    const std::size_t column = file.column(feature);
-    if (!taken.insert(column).second) {
-      throw Error(detail::text(file.path(), ": the feature ", in_quotes(feature),
-                               column == target_column ? " is the target too" : " is given twice"));
-    }
-    columns.push_back(column);
+  const auto has = [&](std::size_t column) { return std::count(columns.begin(), columns.end(), column) > 0; };
+  for (const std::string& feature : wanted.features) {
+    if (has(feature_named(feature))) refuse("feature", feature, " is given twice");
+    columns.push_back(feature_named(feature));
   }
-  for (const std::size_t column : features.empty() ? file.data_columns() : Columns()) {
-    if (column == target_column) continue;
+  for (const std::size_t column : wanted.features.empty() ? file.data_columns() : Columns()) {
+    if (column == target || column == file.filter_column()) continue;
     if (!file.table() || file.table()->has_numbers(column)) {
       columns.push_back(column);
     } else {
       warnings.push_back(detail::text(file.path(), ": column ", column + 1, " has no numbers, and so is no feature"));
     }
   }
+  for (const std::string& angle : wanted.sphere) {
+    if (!has(feature_named(angle))) columns.push_back(feature_named(angle));
+  }
   if (columns.empty()) throw Error(file.path() + ": has no column of numbers besides the target");
-  columns.push_back(target_column);
+  columns.push_back(target);
   return columns;
+}
+
+Sphere sphere_among(const ColumnFile& file, const Columns& columns, const std::vector<std::string>& angles) {
+  const auto place = [&](const std::string& name) {
+    return std::find(columns.begin(), columns.end(), file.column(name)) - columns.begin();
+  };
+  const Sphere sphere{place(angles.at(0)), place(angles.at(1))};
+  if (sphere.longitude != sphere.latitude) return sphere;
+  throw Error(detail::text(file.path(), ": ", in_quotes(angles[0]), " is both the longitude and the latitude"));
 }
 
 Columns features_by_name(const ColumnFile& file, const KernelModel<double>& model) {
@@ -153,20 +105,39 @@ void check_known_names(const ColumnFile& file, const KernelModel<double>& model,
   }
 }
 
+/// It is found by its name or else, in a table as wide as the model's whose features have not moved, by its position.
+std::optional<std::size_t> target_column(const ColumnFile& file, const KernelModel<double>& model,
+                                         const Columns& features) {
+  if (model.targets.size() != 1) return std::nullopt;
+  const ModelColumn& target = model.targets[0];
+  if (file.table() && file.table()->has_header() && !target.name.empty()) return file.table()->named(target.name);
+  const Columns present = file.data_columns();
+  if (static_cast<Index>(present.size()) != model.table_columns) return std::nullopt;
+  for (std::size_t j = 0; j < features.size(); ++j) {
+    if (features[j] != present[model.features[j].position]) return std::nullopt;
+  }
+  return present[target.position];
+}
+
 }  // namespace
 
-TrainingTable read_training_table(const Communicator& communicator, const std::string& path, const std::string& target,
-                                  const std::vector<std::string>& features, const TableOptions& options) {
-  WantedColumns wanted{features, true};
-  wanted.names.push_back(target);
-  ColumnFile file(communicator, path, options, wanted);
+TrainingTable read_training_table(const Communicator& communicator, const std::string& path,
+                                  const TrainingColumns& wanted, const TableOptions& options,
+                                  const std::optional<RowFilter>& filter) {
+  WantedColumns asked{wanted.features, true};
+  asked.names.push_back(wanted.target);
+  asked.names.insert(asked.names.end(), wanted.sphere.begin(), wanted.sphere.end());
+  if (filter) asked.names.push_back(filter->column);
+  ColumnFile file(communicator, path, options, asked, filter);
+  Sphere sphere;
   Columns columns;
   std::vector<std::string> names;
   std::vector<std::string> warnings = file.warnings();
   std::size_t first = 0;
   std::size_t end = 0;
   detail::on_first_rank(communicator, [&] {
-    columns = training_columns(file, target, features, warnings);
+    columns = training_columns(file, wanted, warnings);
+    if (!wanted.sphere.empty()) sphere = sphere_among(file, columns, wanted.sphere);
     if (file.table()) names = file.table()->names(columns);
     // Positions leave out row labels, which another table may lack.
     const Columns data = file.data_columns();
@@ -182,24 +153,40 @@ TrainingTable read_training_table(const Communicator& communicator, const std::s
     described.push_back({detail::broadcast_text(communicator, names[j], 0),
                          detail::broadcast_value(communicator, static_cast<Index>(columns[j] - first), 0)});
   }
-  return {numbers.column_window(0, count - 1), numbers.column_window(count - 1), described,
-          detail::broadcast_value(communicator, static_cast<Index>(end - first), 0), warnings};
+  return {numbers.column_window(0, count - 1),
+          numbers.column_window(count - 1),
+          described,
+          detail::broadcast_value(communicator, static_cast<Index>(end - first), 0),
+          warnings,
+          wanted.sphere.empty() ? std::nullopt : std::optional(detail::broadcast_value(communicator, sphere, 0))};
 }
 
 FeatureTable read_features(const Communicator& communicator, const std::string& path, const KernelModel<double>& model,
-                           const TableOptions& options) {
+                           const TableOptions& options, const std::optional<RowFilter>& filter) {
   WantedColumns wanted;
   for (const ModelColumn& feature : model.features) wanted.names.push_back(feature.name);
   const auto unnamed = static_cast<std::size_t>(std::count(wanted.names.begin(), wanted.names.end(), ""));
-  ColumnFile file(communicator, path, options, wanted);
-  const std::vector<std::string> warnings = file.warnings();
+  ColumnFile file(communicator, path, options, wanted, filter);
+  std::vector<std::string> warnings = file.warnings();
   Columns columns;
+  std::vector<double> observed;
   detail::on_first_rank(communicator, [&] {
     const bool has_header = file.table() && file.table()->has_header();
     columns = has_header && unnamed == 0 ? features_by_name(file, model) : features_by_position(file, model);
     if (has_header) check_known_names(file, model, columns);
+    // The target is only for scores, so nothing about it stops a prediction.
+    try {
+      const std::optional<std::size_t> target = target_column(file, model, columns);
+      if (target && !file.table()) columns.push_back(*target);
+      if (target && file.table()) observed = file.table()->numbers_with_gaps(*target);
+    } catch (const Error& error) {
+      warnings.push_back(detail::text("there are no scores: ", error.what()));
+    }
   });
-  return {file.read(columns), warnings};
+  const Vector<double> numbers = file.read(columns, observed);
+  const auto count = static_cast<Index>(model.features.size());
+  return {numbers.column_window(0, count), warnings,
+          numbers.columns() > count ? std::optional(numbers.column_window(count)) : std::nullopt};
 }
 
 }  // namespace twill::formats

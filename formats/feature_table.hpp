@@ -16,19 +16,31 @@ struct TrainingTable {
   Index width;
   /// On rank 0.
   std::vector<std::string> warnings;
+  std::optional<Sphere> sphere;
 };
 
-/// Without `features`, it takes every column that has a number, except the target.
-TrainingTable read_training_table(const Communicator& communicator, const std::string& path, const std::string& target,
-                                  const std::vector<std::string>& features, const TableOptions& options = {});
+/// Each is a name, or a number from 1.
+struct TrainingColumns {
+  std::string target;
+  /// Empty for every column that has a number, except the target and the filter's.
+  std::vector<std::string> features = {};
+  /// Empty, or a longitude and a latitude. They are features in any case.
+  std::vector<std::string> sphere = {};
+};
+
+TrainingTable read_training_table(const Communicator& communicator, const std::string& path,
+                                  const TrainingColumns& wanted, const TableOptions& options = {},
+                                  const std::optional<RowFilter>& filter = std::nullopt);
 
 struct FeatureTable {
   Vector<double> points;
   /// On rank 0.
   std::vector<std::string> warnings;
+  /// The model's target, if the table has it, with NaN where a cell holds no number.
+  std::optional<Vector<double>> observations;
 };
 
 FeatureTable read_features(const Communicator& communicator, const std::string& path, const KernelModel<double>& model,
-                           const TableOptions& options = {});
+                           const TableOptions& options = {}, const std::optional<RowFilter>& filter = std::nullopt);
 
 }  // namespace twill::formats

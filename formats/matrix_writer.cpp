@@ -81,6 +81,16 @@ void check_output_is_not(const Communicator& communicator, const std::string& pa
   });
 }
 
+void check_outputs_differ(const Communicator& communicator, const std::string& path, const std::string& other,
+                          const char* contents) {
+  detail::on_first_rank(communicator, [&] {
+    const auto place = [](const std::string& name) {
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(name));
+    };
+    if (place(path) == place(other)) throw Error(path + ": " + contents + " need a file each");
+  });
+}
+
 void check_output(const Communicator& communicator, const std::string& path, bool is_complex) {
   output_format(path, is_complex);
   const detail::OutputFile never_committed(communicator, path);

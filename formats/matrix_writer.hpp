@@ -13,6 +13,10 @@ void check_output(const Communicator& communicator, const std::string& path, boo
 /// Collective. Throws an Error if the output would take the place of the input, whose content it does not hold.
 void check_output_is_not(const Communicator& communicator, const std::string& path, const std::string& input);
 
+/// Collective. Throws an Error, which says that `contents` need a file each, if two outputs are one file.
+void check_outputs_differ(const Communicator& communicator, const std::string& path, const std::string& other,
+                          const char* contents);
+
 /// Local. On rank 0, a warning for each input that the output will replace.
 std::vector<std::string> replaced_inputs(const Communicator& communicator, const std::string& path,
                                          const std::vector<std::string>& inputs);

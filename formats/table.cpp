@@ -127,8 +127,9 @@ template <class Visit>
 void Table::for_each_row(const Visit& visit) const {
   Record row;
   std::int64_t index = 0;
+  std::size_t place = 0;
   for (RecordReader reader = heading_.rows; reader.next(row);) {
-    if (row.filled() == 0) continue;
+    if (row.filled() == 0 || (!is_kept_.empty() && !is_kept_[place++])) continue;
     check_length(row);
     visit(row, index++);
   }
@@ -191,6 +192,39 @@ std::string Table::column_text(std::size_t column) const {
   const bool named = has_header() && column < heading_.header.back().size();
   return detail::text(", column ", column + 1, named ? " (" + in_quotes(heading_.header.back()[column]) + ")" : "",
                       ": ");
+}
+
+void Table::keep_rows_with(std::size_t column, const std::string& value) {
+  const std::vector<std::string> texts = cells(column);
+  const std::optional<CellNumber> wanted = parse_cell(value);
+  const bool has_it_exactly = std::find(texts.begin(), texts.end(), value) != texts.end();
+  const auto matches = [&](const std::string& cell) {
+    const std::optional<CellNumber> number = wanted ? parse_cell(cell) : std::nullopt;
+    if (wanted && number) return number->value == wanted->value;
+    return has_it_exactly ? cell == value : lower_case(cell) == lower_case(value);
+  };
+  std::transform(texts.begin(), texts.end(), std::back_inserter(is_kept_), matches);
+  rows_ = std::count(is_kept_.begin(), is_kept_.end(), true);
+  if (rows_ == 0) {
+    throw Error(detail::text(path_, column_text(column), "no row has the value ", in_quotes(value), "; the first has ",
+                             in_quotes(texts[0])));
+  }
+  std::fill(numbers_.begin(), numbers_.end(), 0);
+  for_each_row([&](const Record& row, std::int64_t /*index*/) {
+    for (std::size_t j = 0; j < row.filled(); ++j) numbers_[j] += parse_cell(row.cells[j]) ? 1 : 0;
+  });
+}
+
+std::vector<double> Table::numbers_with_gaps(std::size_t column) const {
+  std::vector<double> found;
+  DecimalMarks marks;
+  for_each_row([&](const Record& row, std::int64_t /*index*/) {
+    const std::optional<CellNumber> number = parse_cell(row.cell(column));
+    if (number) marks.note(number->mark, row.line, row.cell(column));
+    found.push_back(number ? number->value : std::numeric_limits<double>::quiet_NaN());
+  });
+  marks.check(path_, heading_.rows.separator);
+  return found;
 }
 
 ParsedMatrix Table::numbers(const std::vector<std::size_t>& columns) const {

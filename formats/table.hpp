@@ -36,8 +36,15 @@ class Table {
 
   bool has_numbers(std::size_t column) const { return numbers_[column] > 0; }
 
+  /// From now on it has only the rows with this value. Numbers are compared as numbers, and words in any letter case if
+  /// no row has just this one. Throws an Error if no row is left.
+  void keep_rows_with(std::size_t column, const std::string& value);
+
   /// Only these columns must hold numbers.
   ParsedMatrix numbers(const std::vector<std::size_t>& columns) const;
+
+  /// With NaN for each cell that holds none.
+  std::vector<double> numbers_with_gaps(std::size_t column) const;
 
  private:
   template <class Visit>
@@ -52,6 +59,8 @@ class Table {
   /// For each row of the header, the columns that have each plain name.
   std::vector<std::multimap<std::string, std::size_t>> columns_named_;
   std::int64_t rows_ = 0;
+  /// For each row of the text; empty if all are kept.
+  std::vector<bool> is_kept_;
   /// The count of each column's numbers, up to the last column that has a name or a cell.
   std::vector<std::int64_t> numbers_;
   std::size_t first_data_column_ = 0;

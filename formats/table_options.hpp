@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 namespace twill::formats {
 
@@ -8,6 +9,13 @@ namespace twill::formats {
 struct TableOptions {
   std::optional<bool> has_header = std::nullopt;
   bool has_comments = true;
+};
+
+/// Only the rows that have this value in this column.
+struct RowFilter {
+  /// Its name, or its number from 1.
+  std::string column;
+  std::string value;
 };
 
 }  // namespace twill::formats

@@ -27,7 +27,7 @@ KernelMethod product_method(const KernelSystem<T>& system, KernelMethod wanted) 
     }
   }
   const bool is_empty = system.size() == 0 || system.targets.count() == 0;
-  if (wanted == KernelMethod::low_rank || is_empty) return KernelMethod::fused;
+  if (wanted == KernelMethod::low_rank || wanted == KernelMethod::dense || is_empty) return KernelMethod::fused;
   if (wanted == KernelMethod::nested && !can_nest(system)) return KernelMethod::hierarchical;
   if (wanted != KernelMethod::automatic) return wanted;
 
@@ -114,6 +114,8 @@ const char* name(KernelMethod method) {
       return "hierarchical";
     case KernelMethod::nested:
       return "nested";
+    case KernelMethod::dense:
+      return "dense";
     case KernelMethod::automatic:
       break;
   }

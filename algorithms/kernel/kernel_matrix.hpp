@@ -32,7 +32,7 @@ class KernelMatrix {
   const Distribution& domain() const;
   const Distribution& range() const;
 
-  /// How `apply` works: never `automatic` or `low_rank`.
+  /// How `apply` works: never `automatic`, `low_rank` or `dense`.
   KernelMethod method() const;
 
   /// Collective. For the hierarchical and nested methods: builds the blocks, unless a product has, and measures them

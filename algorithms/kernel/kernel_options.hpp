@@ -19,10 +19,12 @@ enum class KernelMethod {
   hierarchical,
   /// Far clusters meet through nested bases (H²), in memory that grows as the points do. It takes 1 to 3 dimensions.
   /// The Laplacian kernel has none, and takes the hierarchical method instead.
-  nested
+  nested,
+  /// A solve makes all entries, and factors them by Cholesky. Products are fused.
+  dense
 };
 
-/// "auto", "stored", "fused", "low-rank", "hierarchical" or "nested".
+/// "auto", "stored", "fused", "low-rank", "hierarchical", "nested" or "dense".
 const char* name(KernelMethod method);
 
 struct KernelMatrixOptions {
@@ -53,7 +55,7 @@ struct KernelSolveOptions {
   /// As in SolveOptions.
   std::optional<double> tolerance = std::nullopt;
   Index max_iterations = 10000;
-  /// The low-rank method has no other than its own factor.
+  /// The low-rank and dense methods have no other than their own factors.
   KernelPreconditioner preconditioner = KernelPreconditioner::automatic;
   /// The most columns of a pivoted Cholesky factor; 0 chooses them.
   Index rank = 0;
@@ -74,6 +76,8 @@ struct KernelReport : SolveReport {
   /// Of the hierarchical and nested methods. On many points they estimate the residual from a sample of exact rows.
   std::optional<Compression> compression = std::nullopt;
   bool residual_is_estimated = false;
+  /// log det(K + ridge·I), if the dense method has factored just that matrix.
+  std::optional<double> log_determinant = std::nullopt;
 };
 
 }  // namespace twill

@@ -1,6 +1,7 @@
 #include <twill/algorithms/data/detail/vector_checks.hpp>
 #include <twill/algorithms/kernel/detail/compressed_solver.hpp>
 #include <twill/algorithms/kernel/detail/matrix_state.hpp>
+#include <twill/algorithms/kernel/detail/preconditioners/dense_inverse.hpp>
 #include <twill/algorithms/kernel/detail/preconditioners/low_rank_inverse.hpp>
 #include <twill/algorithms/kernel/detail/preconditioners/sparse_inverse.hpp>
 #include <twill/algorithms/kernel/detail/repeated_points.hpp>
@@ -111,6 +112,13 @@ KernelSolverState<T> solver_for(const KernelMatrix<T>& matrix, const KernelSolve
   KernelReport blank;
   blank.method = plan.method;
   blank.preconditioner = plan.preconditioner;
+  const SolveOptions iteration{tolerance, options.max_iterations, options.progress};
+  if (plan.method == KernelMethod::dense) {
+    if (options.set_up_progress) options.set_up_progress({"factoring the matrix"});
+    const DenseFactor<T> factor = dense_factor(system);
+    blank.log_determinant = factor.log_determinant;
+    return {matrix, iteration, blank, operator_of(dense_inverse(system, factor), 0, matrix.domain(), matrix.domain())};
+  }
   std::optional<SortedSystem<T>> sorted;
   std::optional<Operator<T>> inverse;
   abort_on_error(system.communicator, [&] {
@@ -118,9 +126,7 @@ KernelSolverState<T> solver_for(const KernelMatrix<T>& matrix, const KernelSolve
     inverse =
         preconditioner_for(sorted ? sorted->system : system, sorted ? &sorted->sources : nullptr, plan, options, blank);
   });
-  KernelSolverState<T> solver{matrix,
-                              {tolerance, options.max_iterations, options.progress},
-                              blank,
+  KernelSolverState<T> solver{matrix, iteration, blank,
                               sorted ? unsorted(inverse.value(), sorted->sources, matrix.domain()) : inverse.value()};
   if (sorted) solver.order = sorted->sources;
   if (sorted || plan.method == KernelMethod::hierarchical) {
@@ -171,7 +177,8 @@ KernelReport KernelSolver<T>::solve(const Vector<const T>& b, const Vector<T>& w
 
   KernelReport report = state_->blank;
   // CG checks a direct solution with one product, and refines it if it must.
-  state_->preconditioner.apply(report.method == KernelMethod::low_rank ? 1 : 0, b, 0, w);
+  const bool is_direct = report.method == KernelMethod::low_rank || report.method == KernelMethod::dense;
+  state_->preconditioner.apply(is_direct ? 1 : 0, b, 0, w);
   if (state_->order) {
     const detail::Stretch<T>& order = *state_->order;
     const Vector<T> sorted_b(order.points.rows(), b.columns());

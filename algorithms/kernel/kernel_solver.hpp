@@ -19,7 +19,8 @@ class KernelSolver {
   /// Collective. b is finite, and lies on the matrix's range. w is not read.
   [[nodiscard]] KernelReport solve(const Vector<const T>& b, const Vector<T>& w) const;
 
-  /// Its approximation of the inverse, for use with `cg`. For the low-rank method this is the direct solve, unchecked.
+  /// Its approximation of the inverse, for use with `cg`. For the low-rank and dense methods this is the direct solve,
+  /// unchecked.
   Operator<T> preconditioner() const;
 
  private:

@@ -54,7 +54,10 @@ void save_model(const KernelModel<T>& model, const std::string& path) {
       model.table_columns,
       model.features,
       model.targets,
-      {}};
+      {},
+      model.frame,
+      model.slopes,
+      model.amplitudes};
   for (const Vector<T>& vector : std::array{model.points, model.weights}) {
     const HostMatrix<T> whole = gather(vector);
     stored.numbers.insert(stored.numbers.end(), whole.data(), whole.data() + whole.size());
@@ -78,15 +81,18 @@ KernelModel<T> load_model(const Communicator& communicator, const std::string& p
   const detail::regression::StoredModel stored =
       detail::regression::decode_model(path, detail::broadcast_text(communicator, std::move(bytes), 0));
   const Distribution rows(communicator, stored.rows);
-  const auto features = static_cast<Index>(stored.features.size());
+  const auto axes = static_cast<Index>(stored.kernel.length_scales.size());
   KernelModel<T> model{
       stored.kernel,
       stored.ridge,
-      detail::regression::stored_columns<T>(stored, rows, 0, features),
-      detail::regression::stored_columns<T>(stored, rows, features, static_cast<Index>(stored.targets.size())),
+      detail::regression::stored_columns<T>(stored, rows, 0, axes),
+      detail::regression::stored_columns<T>(stored, rows, axes, static_cast<Index>(stored.targets.size())),
       stored.features,
       stored.targets,
-      stored.table_columns};
+      stored.table_columns,
+      stored.frame,
+      stored.slopes,
+      stored.amplitudes};
   detail::regression::check_whole_model(path.c_str(), model);
   return model;
 }

@@ -4,7 +4,7 @@
 #include <twill/algorithms/kernel/kernel_solver.hpp>
 #include <vector>
 
-// Kernel ridge regression.
+// Kernel ridge regression, and the model that it shares with a Gaussian process.
 namespace twill {
 
 /// A feature or a target. The kernel system sees (value − offset) / scale.
@@ -16,12 +16,29 @@ struct ModelColumn {
   double scale = 1;
 };
 
+/// The places, among the features, of a longitude and a latitude in degrees.
+struct Sphere {
+  Index longitude = 0;
+  Index latitude = 1;
+};
+
+/// What may follow the features' offsets and scales, in this order. An empty step changes nothing.
+struct ModelFrame {
+  /// The two angles become x and y on a sphere whose radius is 180/π, and z becomes one more axis, the last. So short
+  /// distances are in degrees of arc.
+  std::optional<Sphere> sphere = std::nullopt;
+  /// It is taken off each point.
+  std::vector<double> center = {};
+  /// A unit vector for each axis of the kernel, one after another.
+  std::vector<double> rotation = {};
+};
+
 /// All that prediction needs. Its two vectors share a Distribution, and the rest is the same on every rank.
 template <class T>
 struct KernelModel {
   Kernel<T> kernel;
   double ridge;
-  /// A column for each feature, after offset and scale.
+  /// A column for each axis, after offset, scale and frame.
   Vector<T> points;
   /// A column for each target.
   Vector<T> weights;
@@ -29,6 +46,11 @@ struct KernelModel {
   std::vector<ModelColumn> targets;
   /// How many columns their table had.
   Index table_columns;
+  ModelFrame frame = {};
+  /// Of a linear trend: for each target in turn, one for each axis before the rotation. Or else empty.
+  std::vector<double> slopes = {};
+  /// For each target, the root of its variance as a Gaussian process. Empty in a model of format version 1.
+  std::vector<double> amplitudes = {};
 };
 
 struct FitOptions {

@@ -34,7 +34,7 @@ class FeatureTables : public InSharedFolder {
                         const std::vector<std::string>& names = {}, const formats::TableOptions& options = {}) const {
     return reading([&](TableReading& found) {
       const formats::TrainingTable table =
-          formats::read_training_table(ranks, file("train.dat", content), target, names, options);
+          formats::read_training_table(ranks, file("train.dat", content), {target, names}, options);
       found.warnings = table.warnings;
       add_rows(found, {gather(table.points), gather(table.values)});
     });

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <twill/algorithms/data/detail/dyadic_grid.hpp>
-#include <twill/algorithms/kernel/detail/preconditioners/neighbours.hpp>
+#include <twill/algorithms/data/detail/neighbours.hpp>
 #include <twill/tests/kernel/clouds.hpp>
 
 namespace twill::test {
@@ -90,7 +90,7 @@ TEST(Neighbours, AreTheNearestOfTheEarlierPoints) {
     const detail::Stretch<double> stretch =
         stretch_for(lopsided(world(), count), random_cloud(count, 3, 1), {1, 2, 0.5});
     const Cloud at = whole_curve(stretch);
-    const auto lists = detail::kernel::earlier_neighbours(stretch, {1, 2, 0.5}, wanted);
+    const auto lists = detail::earlier_neighbours(stretch, {1, 2, 0.5}, wanted);
     const std::vector<int> found = detail::downloaded(lists.points);
     const std::vector<int> sizes = detail::downloaded(lists.sizes);
 

@@ -4,6 +4,7 @@
 #include <twill/comm/communicator.hpp>
 #include <twill/core/detail/arrays.hpp>
 #include <twill/core/detail/scalar.hpp>
+#include <twill/core/detail/views.hpp>
 
 namespace twill::detail {
 
@@ -32,6 +33,12 @@ class PointSet {
   Array<T> memory_;
   Points<T> points_;
 };
+
+/// A row for each point.
+template <class T>
+LocalMatrix<const T> as_matrix(const Points<T>& points) {
+  return row_range(LocalMatrix<const T>(points.data, points.stride, points.axes), 0, points.count);
+}
 
 /// They arrive from point `first` on.
 template <class T>

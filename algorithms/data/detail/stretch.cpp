@@ -166,7 +166,7 @@ void Stretch<T>::unsort(const LocalMatrix<const T>& sorted, const LocalMatrix<T>
 }
 
 template <class T>
-Stretch<T> stretch_of(const SpreadPoints<T>& given, const std::vector<double>& length_scales) {
+Stretch<T> stretch_of(const SpreadPoints<T>& given, const std::vector<double>& length_scales, Regions regions) {
   const Region region(stretch_label);
   const Communicator& ranks = given.rows().communicator();
   const std::size_t axes = given.axes();
@@ -184,7 +184,8 @@ Stretch<T> stretch_of(const SpreadPoints<T>& given, const std::vector<double>& l
   const Index own = given.own().count;
   const bool is_share = 4 * own * ranks.size() <= 5 * given.count();
   const bool is_region = 10 * counts[ranks.rank()] >= 9 * own || lies_apart(boxes, axes, ranks.rank());
-  if (all_reduce_value(ranks, is_share && is_region ? 1 : 0, Reduction::min) == 1) return sorted;
+  if (regions == Regions::kept && all_reduce_value(ranks, is_share && is_region ? 1 : 0, Reduction::min) == 1)
+    return sorted;
 
   const Exchange exchange(ranks, local.leaving(), counts);
   const PointSet<T> arrived = after_exchange(exchange, given.own());
@@ -195,7 +196,7 @@ Stretch<T> stretch_of(const SpreadPoints<T>& given, const std::vector<double>& l
 
 #define TWILL_INSTANTIATE(T)  \
   template struct Stretch<T>; \
-  template Stretch<T> stretch_of(const SpreadPoints<T>&, const std::vector<double>&);
+  template Stretch<T> stretch_of(const SpreadPoints<T>&, const std::vector<double>&, Regions);
 TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE
 

@@ -25,8 +25,12 @@ struct Stretch {
   void unsort(const LocalMatrix<const T>& sorted, const LocalMatrix<T>& given) const;
 };
 
+/// `dissolved` gives one order on any ranks, for a result that depends on the order.
+enum class Regions { kept, dissolved };
+
 /// Collective. A sample sort, in which no rank sees more than its own points and a sample of the others.
 template <class T>
-Stretch<T> stretch_of(const SpreadPoints<T>& given, const std::vector<double>& length_scales);
+Stretch<T> stretch_of(const SpreadPoints<T>& given, const std::vector<double>& length_scales,
+                      Regions regions = Regions::kept);
 
 }  // namespace twill::detail

@@ -48,8 +48,8 @@ double Decay::at(double other_rank) const {
 }
 
 template <class T>
-Decay probe_decay(const KernelSystem<T>& system, double enough) {
-  const Index rank = sample_size() * 3 / 16;
+Decay probe_decay(const KernelSystem<T>& system, double enough, Index most_rank) {
+  const Index rank = std::min(most_rank, sample_size() * 3 / 16);
   const KernelSystem<T> sample = sample_of(system, sample_size());
   const double share = static_cast<double>(sample.size()) / static_cast<double>(system.size());
   const PartialCholesky<T> factor = pivoted_cholesky(sample, {rank, rank, enough * share});
@@ -100,7 +100,7 @@ double iterations_with_neighbours(const KernelSystem<T>& system, int neighbours,
 }
 
 #define TWILL_INSTANTIATE(T)                                                                   \
-  template Decay probe_decay(const KernelSystem<T>&, double);                                  \
+  template Decay probe_decay(const KernelSystem<T>&, double, Index);                           \
   template double iterations_with_factor(const KernelSystem<T>&, const Decay&, Index, double); \
   template double iterations_with_neighbours(const KernelSystem<T>&, int, double);
 TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)

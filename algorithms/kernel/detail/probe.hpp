@@ -17,9 +17,9 @@ struct Decay {
   double at(double other_rank) const;
 };
 
-/// `enough` is the whole system's goal for the remaining trace.
+/// `enough` is the whole system's goal for the remaining trace. `most_rank` bounds the probe's own cost.
 template <class T>
-Decay probe_decay(const KernelSystem<T>& system, double enough);
+Decay probe_decay(const KernelSystem<T>& system, double enough, Index most_rank);
 
 /// The iterations of CG with a factor of this rank.
 template <class T>

@@ -1,4 +1,5 @@
 #include <cstring>
+#include <twill/algorithms/regression/detail/frame.hpp>
 #include <twill/algorithms/regression/detail/model_format.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/core/error.hpp>
@@ -10,7 +11,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a model's file is litt
 
 constexpr std::string_view model_magic = "TWILLKRR";
 // Raise it when the layout changes, and keep reading the files of every earlier number.
-constexpr Index model_version = 1;
+constexpr Index model_version = 2;
 
 /// FNV-1a.
 std::uint64_t checksum_of(std::string_view bytes) {
@@ -90,6 +91,33 @@ std::vector<ModelColumn> read_columns(FieldReader& in) {
   return columns;
 }
 
+void write_list(FieldWriter& out, const std::vector<double>& list) {
+  out.number(list.size());
+  for (const double number : list) out.number(number);
+}
+
+std::vector<double> read_list(FieldReader& in) {
+  std::vector<double> list;
+  for (std::size_t left = in.count(); left > 0; --left) list.push_back(in.number<double>());
+  return list;
+}
+
+/// What version 2 adds.
+void write_process(FieldWriter& out, const StoredModel& model) {
+  const Sphere sphere = model.frame.sphere.value_or(Sphere{-1, -1});
+  out.number(sphere.longitude);
+  out.number(sphere.latitude);
+  for (const auto* list : {&model.frame.center, &model.frame.rotation, &model.slopes, &model.amplitudes})
+    write_list(out, *list);
+}
+
+void read_process(FieldReader& in, StoredModel& model) {
+  const Sphere sphere{in.number<Index>(), in.number<Index>()};
+  if (sphere.longitude >= 0) model.frame.sphere = sphere;
+  for (auto* list : {&model.frame.center, &model.frame.rotation, &model.slopes, &model.amplitudes})
+    *list = read_list(in);
+}
+
 KernelFamily read_family(FieldReader& in) {
   const std::string stored = in.string();
   for (const KernelFamily family : {KernelFamily::gaussian, KernelFamily::matern12, KernelFamily::matern32,
@@ -110,6 +138,7 @@ std::string encode_model(const StoredModel& model) {
   out.number(model.table_columns);
   write_columns(out, model.features);
   write_columns(out, model.targets);
+  write_process(out, model);
   for (const double length : model.kernel.length_scales) out.number(length);
   out.raw(model.numbers.data(), model.numbers.size() * sizeof(double));
   out.number(checksum_of(out.bytes));
@@ -145,10 +174,12 @@ StoredModel decode_model(const std::string& path, std::string_view bytes) {
   model.table_columns = in.number<Index>();
   model.features = read_columns(in);
   model.targets = read_columns(in);
-  model.kernel.length_scales.resize(model.features.size());
+  if (FieldReader(path, bytes.substr(model_magic.size())).number<Index>() >= 2) read_process(in, model);
+  const std::size_t axes = axes_of(static_cast<Index>(model.features.size()), model.frame.sphere);
+  model.kernel.length_scales.resize(axes);
   for (double& length : model.kernel.length_scales) length = in.number<double>();
 
-  const std::size_t row_bytes = (model.features.size() + model.targets.size()) * sizeof(double);
+  const std::size_t row_bytes = (axes + model.targets.size()) * sizeof(double);
   if (rows == 0 || model.features.empty() || in.rest().size() % row_bytes != 0 ||
       in.rest().size() / row_bytes != rows) {
     in.fail("its sizes do not match its length");

@@ -8,7 +8,7 @@
 namespace twill::detail::regression {
 
 struct StoredModel {
-  /// With a length scale for each feature.
+  /// With a length scale for each axis.
   BuiltInKernel kernel;
   double ridge = 0;
   Index rows = 0;
@@ -17,6 +17,9 @@ struct StoredModel {
   std::vector<ModelColumn> targets;
   /// Column by column: the points, and then the weights.
   std::vector<double> numbers;
+  ModelFrame frame = {};
+  std::vector<double> slopes = {};
+  std::vector<double> amplitudes = {};
 };
 
 std::string encode_model(const StoredModel& model);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <twill/algorithms/kernel/detail/preconditioners/neighbours.hpp>
+#include <twill/algorithms/data/detail/neighbours.hpp>
 #include <twill/algorithms/kernel/detail/system.hpp>
 
 namespace twill::detail::kernel {

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <twill/algorithms/kernel/detail/preconditioners/ghost_points.hpp>
+#include <twill/algorithms/data/detail/ghost_points.hpp>
 #include <twill/algorithms/kernel/detail/preconditioners/local_systems.hpp>
 #include <twill/algorithms/kernel/detail/preconditioners/sparse_inverse.hpp>
 #include <twill/core/detail/groups.hpp>

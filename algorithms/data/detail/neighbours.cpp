@@ -3,26 +3,24 @@
 // have a nearer point, and only those are asked.
 #include <algorithm>
 #include <numeric>
-#include <twill/algorithms/kernel/detail/preconditioners/nearest_search.hpp>
-#include <twill/algorithms/kernel/detail/preconditioners/neighbours.hpp>
+#include <twill/algorithms/data/detail/nearest_search.hpp>
+#include <twill/algorithms/data/detail/neighbours.hpp>
 #include <twill/comm/detail/host_values.hpp>
 #include <twill/core/detail/machine_description.hpp>
 #include <twill/core/detail/region.hpp>
 
-namespace twill::detail::kernel {
+namespace twill::detail {
 namespace {
 
-constexpr const char* neighbours_label = "twill::kernel::neighbours";
+constexpr const char* neighbours_label = "twill::data::neighbours";
 
-template <class T>
-struct TakeEveryNth {
-  Points<T> all;
-  Index first;
-  Index step;
-  LocalMatrix<T> some;
+/// Admits the places that come before the query's when their bits are reversed.
+struct ComesEarlier {
+  Index query;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index axis) const {
-    some(i, axis) = all(first + i * step, static_cast<int>(axis));
+  KOKKOS_FORCEINLINE_FUNCTION bool admits(Index place) const {
+    const Index differing = place ^ query;
+    return (query & differing & -differing) != 0;
   }
 };
 
@@ -62,7 +60,7 @@ struct SearchOwnPoints {
 
   KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
     NearestSoFar<T> nearest = queries.nearest(item, 0);
-    queries.level.search(queries.point(item), queries.place(item), nearest);
+    queries.level.search(queries.point(item), ComesEarlier{queries.place(item)}, nearest);
     queries.keep(item, nearest);
   }
 };
@@ -75,12 +73,13 @@ struct Outlines {
 };
 
 template <class T>
-Outlines outlines_of(const Stretch<T>& stretch) {
-  const Points<T> own = stretch.points.own();
+Outlines outlines_of(const SpreadPoints<T>& points, const Keyed* codes) {
+  const Communicator& ranks = points.rows().communicator();
+  const Points<T> own = points.own();
   const Index sides = Index{2} * own.axes;
   std::vector<double> boxes;
   if (own.count > 0) {
-    const ClusterTree tree = cluster_tree(own, stretch.codes.data(), divide_up(own.count, 8));
+    const ClusterTree tree = cluster_tree(own, codes, divide_up(own.count, 8));
     const std::vector<Cluster> clusters = downloaded(tree.clusters);
     const std::vector<double> all = downloaded(tree.boxes);
     boxes.assign(all.begin(), all.begin() + sides);
@@ -88,11 +87,10 @@ Outlines outlines_of(const Stretch<T>& stretch) {
       if (clusters[i].child == 0) boxes.insert(boxes.end(), all.begin() + i * sides, all.begin() + (i + 1) * sides);
     }
   }
-  std::vector<Index> starts = all_gather_value(stretch.communicator(), static_cast<Index>(boxes.size()));
+  std::vector<Index> starts = all_gather_value(ranks, static_cast<Index>(boxes.size()));
   starts.insert(starts.begin(), 0);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  return {uploaded(neighbours_label, all_gather_values(stretch.communicator(), boxes)),
-          uploaded(neighbours_label, starts)};
+  return {uploaded(neighbours_label, all_gather_values(ranks, boxes)), uploaded(neighbours_label, starts)};
 }
 
 /// The other ranks that a query must ask.
@@ -164,7 +162,7 @@ struct AnswerQuestions {
 
   KOKKOS_INLINE_FUNCTION void operator()(Index i) const {
     NearestSoFar<T> nearest{distances + i * wanted, found + i * wanted, wanted, 0, questions[i].limit};
-    level.search(points.point(i), questions[i].place, nearest);
+    level.search(points.point(i), ComesEarlier{questions[i].place}, nearest);
     for (int place = nearest.size; place < wanted; ++place) nearest.distances[place] = T(out_of_reach);
   }
 };
@@ -210,7 +208,7 @@ void ask_some(const Communicator& ranks, const RanksInReach<T>& reach, const Ind
   const auto distances = allocate<Array<T>>(label, points.count() * wanted);
   const auto found = allocate<Array<int>>(label, points.count() * wanted);
   for_each_index(
-      "twill::kernel::search", points.count(),
+      "twill::data::search", points.count(),
       AnswerQuestions<T>{queries.level, questions.data(), points.all(), wanted, distances.data(), found.data()});
 
   const auto their_distances = allocate<Array<T>>(label, count * wanted);
@@ -244,38 +242,34 @@ std::vector<T> search_scales(const std::vector<double>& length_scales) {
 }  // namespace
 
 template <class T>
-NeighbourLists earlier_neighbours(const Stretch<T>& stretch, const std::vector<double>& length_scales, int wanted) {
+NeighbourLists earlier_neighbours(const SpreadPoints<T>& points, const Keyed* codes,
+                                  const std::vector<double>& length_scales, int wanted) {
   const Region region(neighbours_label);
-  const Communicator& ranks = stretch.communicator();
-  const Points<T> own = stretch.points.own();
-  const Index first = stretch.points.first();
+  const Communicator& ranks = points.rows().communicator();
+  const Points<T> own = points.own();
+  const Index first = points.first();
   const int width = wanted + 1;
   NeighbourLists lists{allocate<Array<int>>(neighbours_label, own.count * width), width,
-                       allocate<Array<int>>("twill::kernel::neighbour_counts", own.count)};
+                       allocate<Array<int>>("twill::data::neighbour_counts", own.count)};
   const auto scales = uploaded(neighbours_label, search_scales<T>(length_scales));
-  const Outlines outlines = ranks.size() > 1 ? outlines_of(stretch) : Outlines{};
-  for (Index step = 1; step < 2 * stretch.points.count(); step *= 2) {
-    const Index first_place = divide_up(first, step);
-    const PointSet<T> level(divide_up(first + own.count, step) - first_place, own.axes);
-    for_each_entry("twill::kernel::level", level.count(), own.axes,
-                   TakeEveryNth<T>{own, first_place * step - first, step, level.matrix()});
-    const ClusterTree tree =
-        level.count() > 0 ? cluster_tree(level.all(), nullptr, search_leaf_size, search_leaf_size) : ClusterTree{};
+  const Outlines outlines = ranks.size() > 1 ? outlines_of(points, codes) : Outlines{};
+  for (Index step = 1; step < 2 * points.count(); step *= 2) {
+    const SearchLevel<T> level = level_of(own, first, step, scales.data());
+    const Index first_place = level.search.first_place;
 
     // The last level has the curve's first point alone.
-    const Index first_query = first_place | (step < stretch.points.count() ? 1 : 0);
-    const Index count = divide_up(larger(0, first_place + level.count() - first_query), 2);
-    const auto distances = allocate<Array<T>>("twill::kernel::distances", count * width);
-    const LevelSearch<T> search{level.all(), tree.clusters.data(), tree.boxes.data(), scales.data(), step, first_place};
-    const LevelQueries<T> queries{search,          first_query, first, width, lists.points.data(), lists.sizes.data(),
-                                  distances.data()};
-    for_each_index("twill::kernel::search", count, SearchOwnPoints<T>{queries});
+    const Index first_query = first_place | (step < points.count() ? 1 : 0);
+    const Index count = divide_up(larger(0, first_place + level.points.count() - first_query), 2);
+    const auto distances = allocate<Array<T>>("twill::data::distances", count * width);
+    const LevelQueries<T> queries{level.search,        first_query,        first,           width,
+                                  lists.points.data(), lists.sizes.data(), distances.data()};
+    for_each_index("twill::data::search", count, SearchOwnPoints<T>{queries});
     if (ranks.size() > 1) ask_other_ranks(ranks, outlines, queries, count);
   }
   return lists;
 }
 
-template NeighbourLists earlier_neighbours(const Stretch<float>&, const std::vector<double>&, int);
-template NeighbourLists earlier_neighbours(const Stretch<double>&, const std::vector<double>&, int);
+template NeighbourLists earlier_neighbours(const SpreadPoints<float>&, const Keyed*, const std::vector<double>&, int);
+template NeighbourLists earlier_neighbours(const SpreadPoints<double>&, const Keyed*, const std::vector<double>&, int);
 
-}  // namespace twill::detail::kernel
+}  // namespace twill::detail

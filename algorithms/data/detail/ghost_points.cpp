@@ -1,6 +1,6 @@
-#include <twill/algorithms/kernel/detail/preconditioners/ghost_points.hpp>
+#include <twill/algorithms/data/detail/ghost_points.hpp>
 
-namespace twill::detail::kernel {
+namespace twill::detail {
 namespace {
 
 struct ForeignNeighbours {
@@ -63,7 +63,7 @@ struct NumberGhosts {
 }  // namespace
 
 Exchange localize(const NeighbourLists& lists, const Communicator& communicator, const std::vector<Index>& cuts) {
-  const char* label = "twill::kernel::ghosts";
+  const char* label = "twill::data::ghosts";
   if (communicator.size() == 1) return Exchange::within_ranks(communicator, {});
   const Index rows = length(lists.sizes);
   const ForeignNeighbours neighbours{lists.points.data(), lists.width, cuts[communicator.rank()],
@@ -82,4 +82,4 @@ Exchange localize(const NeighbourLists& lists, const Communicator& communicator,
   return Exchange::from_addresses(communicator, wanted);
 }
 
-}  // namespace twill::detail::kernel
+}  // namespace twill::detail

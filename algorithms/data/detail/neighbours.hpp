@@ -2,7 +2,7 @@
 
 #include <twill/algorithms/data/detail/stretch.hpp>
 
-namespace twill::detail::kernel {
+namespace twill::detail {
 
 /// For each of some points: its neighbours, and then itself in all the places that remain.
 struct NeighbourLists {
@@ -17,8 +17,14 @@ struct NeighbourLists {
 /// before it, by their places on the whole curve. Distances are in length scales.
 ///
 /// Points come in the order of their places with the bits reversed. Like maximin order, that runs from coarse to fine,
-/// but it needs no sequential search.
+/// but it needs no sequential search. The stretch's codes may be null, and then more ranks are asked.
 template <class T>
-NeighbourLists earlier_neighbours(const Stretch<T>& stretch, const std::vector<double>& length_scales, int wanted);
+NeighbourLists earlier_neighbours(const SpreadPoints<T>& points, const Keyed* codes,
+                                  const std::vector<double>& length_scales, int wanted);
 
-}  // namespace twill::detail::kernel
+template <class T>
+NeighbourLists earlier_neighbours(const Stretch<T>& stretch, const std::vector<double>& length_scales, int wanted) {
+  return earlier_neighbours(stretch.points, stretch.codes.data(), length_scales, wanted);
+}
+
+}  // namespace twill::detail

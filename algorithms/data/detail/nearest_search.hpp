@@ -4,7 +4,7 @@
 #include <twill/core/pack.hpp>
 
 // The search of one rank's points for those nearest to a query.
-namespace twill::detail::kernel {
+namespace twill::detail {
 
 /// A squared distance beyond which no point is a neighbour.
 inline constexpr double out_of_reach = 1e37;
@@ -69,26 +69,34 @@ struct LevelSearch {
   Index step;
   Index first_place;
 
-  /// Depth first, and first into the child that lies nearer to the query along the curve, so that the limit soon falls.
-  KOKKOS_FORCEINLINE_FUNCTION void search(const Point<T>& x, Index query, NearestSoFar<T>& nearest) const {
+  /// Among the places that rule.admits(place). It goes depth first, and first into the child that lies nearer to the
+  /// query, so that the limit soon falls. rule.query is the query's own place, or negative if it has none.
+  template <class Rule>
+  KOKKOS_FORCEINLINE_FUNCTION void search(const Point<T>& x, const Rule& rule, NearestSoFar<T>& nearest) const {
+    const auto distance_to = [&](int node) {
+      return squared_distance(boxes + Index{2} * node * points.axes, x, scales);
+    };
     // Clusters are halved, and the points can be counted in an int.
     int waiting[32];
     waiting[0] = 0;
     for (int depth = points.count > 0 ? 1 : 0; depth > 0;) {
       const int node = waiting[--depth];
-      if (squared_distance(boxes + Index{2} * node * points.axes, x, scales) >= nearest.limit) continue;
+      if (distance_to(node) >= nearest.limit) continue;
       const Cluster cluster = clusters[node];
       if (cluster.child == 0) {
-        scan(cluster, x, query, nearest);
+        scan(cluster, x, rule, nearest);
         continue;
       }
-      const int nearer = query < first_place + clusters[cluster.child + 1].first ? 0 : 1;
+      const bool first_is_nearer = rule.query >= 0 ? rule.query < first_place + clusters[cluster.child + 1].first
+                                                   : distance_to(cluster.child) < distance_to(cluster.child + 1);
+      const int nearer = first_is_nearer ? 0 : 1;
       waiting[depth++] = cluster.child + 1 - nearer;
       waiting[depth++] = cluster.child + nearer;
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void scan(const Cluster& leaf, const Point<T>& x, Index query,
+  template <class Rule>
+  KOKKOS_FORCEINLINE_FUNCTION void scan(const Cluster& leaf, const Point<T>& x, const Rule& rule,
                                         NearestSoFar<T>& nearest) const {
     constexpr int width = Pack<T>::width;
     constexpr int turn = width > 1 ? static_cast<int>(search_leaf_size) : 1;
@@ -109,10 +117,8 @@ struct LevelSearch {
       int passed[turn];
       int passes = 0;
       for (int i = 0; i < count; ++i) {
-        const Index differing = (first_place + first + i) ^ query;
-        const bool comes_before = (query & differing & -differing) != 0;
         passed[passes] = i;
-        passes += static_cast<int>(comes_before) & static_cast<int>(found[i] < nearest.limit);
+        passes += static_cast<int>(rule.admits(first_place + first + i)) & static_cast<int>(found[i] < nearest.limit);
       }
       for (int k = 0; k < passes; ++k) {
         const int i = passed[k];
@@ -122,4 +128,16 @@ struct LevelSearch {
   }
 };
 
-}  // namespace twill::detail::kernel
+/// A level with the memory that it lies in.
+template <class T>
+struct SearchLevel {
+  PointSet<T> points;
+  ClusterTree tree;
+  LevelSearch<T> search;
+};
+
+/// Local. `own` are a curve's points from its place `first` on, and `scales` multiply the steps along each axis.
+template <class T>
+SearchLevel<T> level_of(const Points<T>& own, Index first, Index step, const T* scales);
+
+}  // namespace twill::detail
