@@ -249,7 +249,7 @@ void add_fit(CLI::App& command, FitArguments& fit) {
   add_count(command, "--rank", fit.rank, "The most columns of a pivoted Cholesky factor");
   add_count(command, "--neighbours", fit.neighbours, "For each row of a sparse inverse factor (default: 40)");
   add_number(command, "--tolerance", fit.tolerance,
-             "The relative residual to reach (default: 1.5e-8, or 1e-6 with an estimated ridge)");
+             "The relative residual to reach (default: 1.5e-8, or 1e-6 after an estimation)");
   add_count(command, "--max-iterations", fit.max_iterations, "Default: 10000");
   add_table_flags(command, fit.tables);
 }

@@ -41,6 +41,7 @@ add_library(twill_perf STATIC
   cases/portable_nbody.cpp
   cases/portable_stencil.cpp
   cases/portable_triad.cpp
+  cases/processes.cpp
   cases/triangles.cpp
   eigen_input.cpp
   jacobi_input.cpp

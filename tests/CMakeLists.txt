@@ -78,6 +78,8 @@ twill_add_tests(kernel RANKS ${kernel_ranks}
           kernel/matrix_test.cpp kernel/nested_test.cpp kernel/quadrature_test.cpp kernel/regression_test.cpp
           kernel/solver_test.cpp)
 target_compile_definitions(kernel_tests PRIVATE TWILL_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+twill_add_tests(regression RANKS ${program_ranks} SOURCES regression/likelihood_test.cpp regression/process_test.cpp)
+target_compile_definitions(regression_tests PRIVATE TWILL_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 if(NOT TWILL_SANITIZE)
   twill_add_tests(kernel_balance RANKS 8 SOURCES kernel/balance_test.cpp)
   twill_add_tests(kernel_scaling RANKS 16 SOURCES kernel/scaling_test.cpp)

@@ -130,7 +130,8 @@ class ProcessFitter {
 
   void solve_exactly() {
     KernelSolveOptions options = options_.solve;
-    if (!options_.ridge && !options.tolerance) options.tolerance = tolerance_after_estimation<T>;
+    if (report_.reason != EstimationStop::all_given && !options.tolerance)
+      options.tolerance = tolerance_after_estimation<T>;
     const KernelMatrix<T> matrix(ranks(), model_.points.local(), model_.kernel, model_.ridge, options_.matrix);
     const Vector<T> solution(matrix.domain(), data_.columns.columns());
     report_.solve = solve(matrix, data_.columns, solution, options);

@@ -68,7 +68,7 @@ struct GaussianProcessOptions {
   bool standardize = false;
   EstimationOptions estimation = {};
   KernelMatrixOptions matrix = {};
-  /// With an estimated ridge, the tolerance is 10⁻⁶ by default, and 10⁻³ in float.
+  /// After an estimation, the tolerance is 10⁻⁶ by default, and 10⁻³ in float.
   KernelSolveOptions solve = {};
 };
 

@@ -24,6 +24,7 @@ std::vector<Case> all_cases(const StudyOptions& options) {
                           hierarchical_solve_cases,
                           nested_product_cases,
                           kernel_table_cases,
+                          process_cases,
                           portable_nbody_cases,
                           portable_stencil_cases,
                           portable_triad_cases}) {

@@ -25,6 +25,7 @@ std::vector<Case> halo_cases(const StudyOptions& options);
 std::vector<Case> kernel_product_cases(const StudyOptions& options);
 std::vector<Case> kernel_solve_cases(const StudyOptions& options);
 std::vector<Case> kernel_table_cases(const StudyOptions& options);
+std::vector<Case> process_cases(const StudyOptions& options);
 std::vector<Case> hierarchical_product_cases(const StudyOptions& options);
 std::vector<Case> hierarchical_solve_cases(const StudyOptions& options);
 std::vector<Case> nested_product_cases(const StudyOptions& options);

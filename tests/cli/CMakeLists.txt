@@ -3,8 +3,9 @@ find_package(nlohmann_json 3.9 REQUIRED CONFIG)
 # Not an MPI program itself: it starts the launcher.
 add_executable(cli_tests
   eig_test.cpp examples_test.cpp fit_test.cpp helmholtz_test.cpp info_test.cpp kron_test.cpp limits_test.cpp
-  multiply_test.cpp nanotube_test.cpp solve_test.cpp study_test.cpp)
+  multiply_test.cpp nanotube_test.cpp process_test.cpp solve_test.cpp study_test.cpp)
 twill_host_only(cli_tests)
+target_compile_definitions(cli_tests PRIVATE TWILL_TEST_FOLDER="${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(cli_tests PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests twill_program
   example_collocation example_density_matrix example_fourier example_heat example_kanban example_molecules

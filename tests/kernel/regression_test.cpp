@@ -113,8 +113,8 @@ TEST_F(ModelFile, IsRefusedIfDamagedOrNewer) {
   }
   EXPECT_ERROR(open(sound.substr(0, 12)), "cut short");
   EXPECT_ERROR(open(sound + '\n'), "damaged");
-  EXPECT_ERROR(open(sound.substr(0, 8) + '\2' + sound.substr(9)),
-               "format version 2, and this Twill reads up to version 1");
+  EXPECT_ERROR(open(sound.substr(0, 8) + '\3' + sound.substr(9)),
+               "format version 3, and this Twill reads up to version 2");
   EXPECT_ERROR((void)load_model<double>(ranks, folder / "missing"), "missing");
 }
 

@@ -15,6 +15,7 @@ struct Way {
 };
 
 const std::vector<Way> all_ways{{KernelMethod::automatic, KernelPreconditioner::automatic},
+                                {KernelMethod::dense, KernelPreconditioner::automatic},
                                 {KernelMethod::stored, KernelPreconditioner::pivoted_cholesky},
                                 {KernelMethod::fused, KernelPreconditioner::sparse_inverse}};
 
@@ -87,6 +88,30 @@ TEST(KernelSolver, FactorsASmoothKernelDirectlyAtAnyRidge) {
     EXPECT_LT(report.rank, 100);
     EXPECT_LT(true_residual(by_definition(kernel), cloud, ridge, b, w), 1e-9);
   }
+}
+
+TEST(KernelSolver, FactorsAFewRoughPointsDenselyUnlessTheRidgeIsTooSmall) {
+  const Cloud cloud = random_cloud(detail::imitates_gpu ? 270 : 700, 5, 1);
+  const Numbers b = random_numbers(cloud.size(), 2);
+  const auto [report, w] = solved(matrix_of(cloud, Matern12{}, 1e-6), b);
+  EXPECT_EQ(report.method, KernelMethod::dense);
+  EXPECT_EQ(report.iterations, 0);
+  EXPECT_LT(true_residual(by_definition(Matern12{}), cloud, 1e-6, b, w), 1e-11);
+  EXPECT_NE(solved(matrix_of(random_cloud(130, 5, 1), Matern12{}), b).report.method, KernelMethod::dense);
+}
+
+struct NegativeKernel {
+  KOKKOS_INLINE_FUNCTION double operator()(Point<double> /*x*/, Point<double> /*y*/) const { return -1; }
+};
+
+TEST(KernelSolver, GivesADenseDeterminantOnlyOfADefiniteMatrix) {
+  const KernelMatrixOptions dense{KernelMethod::dense};
+  const auto apart = solved(matrix_of({{0}, {1}}, Matern12{}, 0.5, dense), {1, 1}).report;
+  EXPECT_NEAR(apart.log_determinant.value_or(0), std::log(2.25 - std::exp(-2)), 1e-14);
+  const auto [report, w] = solved(matrix_of({{1}, {1}}, Matern12{}, 0, dense), {3, 3});
+  EXPECT_FALSE(report.log_determinant);
+  EXPECT_NEAR(w[0] + w[1], 3, 1e-7);
+  EXPECT_ERROR(solved(matrix_of({{0}, {1}}, NegativeKernel{}, 0, dense), {1, 1}), "not positive semidefinite");
 }
 
 TEST(KernelSolver, RefinesALowRankSolveWhoseRankFallsShort) {

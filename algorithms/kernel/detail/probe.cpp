@@ -49,8 +49,9 @@ double Decay::at(double other_rank) const {
 
 template <class T>
 Decay probe_decay(const KernelSystem<T>& system, double enough, Index most_rank) {
-  const Index rank = std::min(most_rank, sample_size() * 3 / 16);
-  const KernelSystem<T> sample = sample_of(system, sample_size());
+  const Index count = std::min(sample_size(), most_rank * 16 / 3 + 1);
+  const Index rank = count * 3 / 16;
+  const KernelSystem<T> sample = sample_of(system, count);
   const double share = static_cast<double>(sample.size()) / static_cast<double>(system.size());
   const PartialCholesky<T> factor = pivoted_cholesky(sample, {rank, rank, enough * share});
   auto known = factor.traces.rbegin();

@@ -15,7 +15,7 @@ constexpr Index usual_most_rank = 4096;
 constexpr double cost_of_forecasts = 1.2e10;
 
 /// Iterations often take this much longer than forecast, while a dense factor's cost is certain.
-constexpr double doubt_of_forecasts = 2;
+constexpr double doubt_of_forecasts = 1.25;
 
 struct FactorEstimate {
   Index rank;

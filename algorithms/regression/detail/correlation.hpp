@@ -16,8 +16,7 @@ struct Correlation {
     return family == KernelFamily::laplacian ? abs(step) : step * step;
   }
 
-  /// The sum's derivative by one entry on the diagonal of E, or by one off it without its mirror image, when the points
-  /// are multiplied by exp(E/2).
+  /// The sum's derivative by an entry of likelihood.hpp's E, or half of it for one below the diagonal.
   KOKKOS_FORCEINLINE_FUNCTION P change(const P& step, const P& other_step) const {
     return family == KernelFamily::laplacian ? abs(step) * 0.5 : step * other_step;
   }

@@ -75,7 +75,7 @@ struct TraceWithDerivatives {
         part.of[0] += P::load(own.at(i, j), end - i) *
                       own.kernel.change(own.step(i, j, entry.axis), own.step(i, j, entry.other_axis));
       });
-      // Both the matrix and E have mirror images.
+      // An entry of the matrix stands for its mirror image too.
       lanes.once([&] { mine[e] = sum.of[0].sum() * (entry.axis == entry.other_axis ? 2 : 4); });
     }
   }

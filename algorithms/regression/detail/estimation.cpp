@@ -56,7 +56,8 @@ class KernelSearch {
     search_neighbours(wanted.neighbours);
     climb_vecchia(wanted.neighbours,
                   {ends_exactly ? std::max(wanted.tolerance, 0.1) : wanted.tolerance, 3, wanted.max_iterations});
-    return {at_, ends_exactly && climb_exactly()};
+    const bool is_exact = ends_exactly && climb_exactly();
+    return {at_, is_exact};
   }
 
  private:
@@ -115,11 +116,12 @@ class KernelSearch {
   Ascent climbed(const LikelihoodAt& likelihood_at, int neighbours, double tolerance, Index steps) const {
     const EstimationOptions& wanted = options_.estimation;
     const Index limit = at_.iterations + std::min(steps, wanted.max_iterations - at_.iterations);
-    return fisher_scoring(likelihood_at, at_, free_, {tolerance, limit, least_ridge_}, [&](const Ascent& now) {
-      if (!wanted.progress) return;
-      wanted.progress(
-          {now.covariance.family, neighbours, now.iterations, now.likelihood.value + sample_.change_of_units});
-    });
+    return fisher_scoring(
+        likelihood_at, at_, free_, {tolerance, limit, least_ridge_, sample_.deviations}, [&](const Ascent& now) {
+          if (!wanted.progress) return;
+          wanted.progress(
+              {now.covariance.family, neighbours, now.iterations, now.likelihood.value + sample_.change_of_units});
+        });
   }
 
   void climb_vecchia(int neighbours, const Stage& stage) {

@@ -33,9 +33,25 @@ struct Secant {
   Parameters fall;
 };
 
-SmallMatrix curvature_of(SmallMatrix information, const FreeParameters& free, const std::deque<Secant>& secants) {
+/// The size of a large step in each parameter. It is 1, except that a shear by an axis along which the scaled points
+/// hardly spread must be larger to have an effect.
+Parameters units_at(const Covariance& covariance, const FreeParameters& free, const Parameters& deviations) {
+  Parameters spreads(deviations.size());
+  for (Index j = 0; j < covariance.transform.columns; ++j) {
+    for (Index i = 0; i < covariance.transform.rows; ++i)
+      spreads[j] = std::hypot(spreads[j], deviations[i] * covariance.transform(i, j));
+  }
+  Parameters units(free.count(), 1);
+  for (const MetricEntry& entry : free.metric)
+    units[entry.parameter] = std::max(1.0, spreads[entry.other_axis] / spreads[entry.axis] / widest_box);
+  return units;
+}
+
+SmallMatrix curvature_of(SmallMatrix information, const FreeParameters& free, const Parameters& units,
+                         const std::deque<Secant>& secants) {
   for (int p = 0; p < free.count(); ++p)
-    information(p, p) = std::max(0.0, information(p, p)) + (p < free.metric_count ? least_curvature : 1e-20);
+    information(p, p) =
+        std::max(0.0, information(p, p)) + (p < free.metric_count ? least_curvature / (units[p] * units[p]) : 1e-20);
   for (const auto& [step, fall] : secants) {
     const Parameters expected = applied(information, step);
     const double expected_bend = inner(step, expected);
@@ -55,12 +71,16 @@ struct Proposal {
 };
 
 /// By coordinate ascent, which needs no more than a semidefinite curvature.
-Proposal best_step(const SmallMatrix& curvature, const Ascent& at, const FreeParameters& free, double box,
-                   double least_ridge) {
+Proposal best_step(const SmallMatrix& curvature, const Ascent& at, const FreeParameters& free, const Parameters& units,
+                   double box, double least_ridge) {
   constexpr int most_sweeps = 5000;
   const Parameters& gradient = at.likelihood.gradient;
-  Parameters lower(free.count(), -box);
-  Parameters upper(free.count(), box);
+  Parameters lower(free.count());
+  Parameters upper(free.count());
+  for (int p = 0; p < free.count(); ++p) {
+    upper[p] = box * units[p];
+    lower[p] = -upper[p];
+  }
   if (free.has_ridge) {
     const double ridge = at.covariance.ridge;
     // A tiny ridge has no effect, and could not grow back by factors.
@@ -91,9 +111,9 @@ Parameters in_logarithms(Parameters step, const FreeParameters& free) {
   return step;
 }
 
-double largest_of(const Parameters& step) {
+double largest_of(const Parameters& step, const Parameters& units) {
   double largest = 0;
-  for (const double part : step) largest = std::max(largest, std::abs(part));
+  for (std::size_t p = 0; p < step.size(); ++p) largest = std::max(largest, std::abs(step[p]) / units[p]);
   return largest;
 }
 
@@ -102,11 +122,10 @@ double largest_of(const Parameters& step) {
 Covariance stepped(const Covariance& from, const FreeParameters& free, const std::vector<double>& step) {
   Covariance to = from;
   if (free.has_ridge) to.ridge *= 1 + step.back();
-  if (free.metric.empty()) return to;
-  SmallMatrix change{from.transform.rows, from.transform.rows};
+  SmallMatrix change = diagonal_matrix(Parameters(from.transform.rows, 1));
   for (const auto& [axis, other_axis, parameter] : free.metric)
-    change(axis, other_axis) = change(other_axis, axis) = step[parameter];
-  to.transform = from.transform * eigenpairs_of(change).with([](double value) { return std::exp(value / 2); });
+    change(axis, other_axis) = axis == other_axis ? std::exp(step[parameter] / 2) : step[parameter];
+  to.transform = from.transform * change;
   return to;
 }
 
@@ -122,18 +141,20 @@ Ascent fisher_scoring(const std::function<Likelihood(const Covariance&)>& likeli
   if (!std::isfinite(at.likelihood.value)) return stop(EstimationStop::no_ascent);
   std::deque<Secant> secants;
   for (double box = widest_box;;) {
-    const SmallMatrix curvature = curvature_of(at.likelihood.information, free, secants);
-    const Proposal widest = best_step(curvature, at, free, widest_box, limits.least_ridge);
+    const Parameters units = units_at(at.covariance, free, limits.deviations);
+    const SmallMatrix curvature = curvature_of(at.likelihood.information, free, units, secants);
+    const Proposal widest = best_step(curvature, at, free, units, widest_box, limits.least_ridge);
     if (widest.gain <= limits.tolerance) return stop(EstimationStop::converged);
     if (at.iterations >= limits.max_iterations) return stop(EstimationStop::max_iterations);
-    const Proposal proposal = box == widest_box ? widest : best_step(curvature, at, free, box, limits.least_ridge);
+    const Proposal proposal =
+        box == widest_box ? widest : best_step(curvature, at, free, units, box, limits.least_ridge);
     if (!(proposal.gain > limits.tolerance / 4) || box < 1e-8) return stop(EstimationStop::no_ascent);
 
     const Covariance there = stepped(at.covariance, free, proposal.step);
     const Likelihood found = likelihood_at(there);
     ++at.iterations;
     Secant secant{in_logarithms(proposal.step, free), at.likelihood.gradient};
-    const double length = largest_of(secant.step);
+    const double length = largest_of(secant.step, units);
     if (length > 0.7 || !std::isfinite(found.value)) {
       // Gradients so far apart say little about the curvature at either place.
       secants.clear();

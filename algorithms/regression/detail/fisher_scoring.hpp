@@ -20,6 +20,8 @@ struct ScoringLimits {
   /// Counted on from those of the start.
   Index max_iterations;
   double least_ridge;
+  /// Of the points along each axis.
+  std::vector<double> deviations;
 };
 
 /// Local, apart from what `likelihood_at` does. It climbs from start.covariance, and tells of each step that it tries.

@@ -5,9 +5,10 @@
 #include <twill/algorithms/regression/detail/small_matrix.hpp>
 
 // With the likeliest trend and variance σ² put in, a target's log likelihood is −(N·log(2πσ²) + N + log det A)/2, where
-// A = K + ridge·I. It then depends only on the metric and the ridge. Derivatives are taken where those stand: by the
-// entries of a symmetric E, when the scaled points are multiplied by exp(E/2), and by the ridge's relative change. So
-// no unit of the data enters the search.
+// A = K + ridge·I. It then depends only on the metric and the ridge. Derivatives are taken where those stand, so that
+// no unit of the data enters the search: by the ridge's relative change, and by the entries of a lower triangle E. An
+// entry on its diagonal stretches an axis of the scaled points by exp(E/2), and one below adds E times one axis to
+// another.
 namespace twill::detail::regression {
 
 /// Less counts as this in a likelihood and in kriging, so that repeated points leave a factor.
@@ -31,7 +32,7 @@ struct PrincipalLengths {
 
 PrincipalLengths principal_lengths(const SmallMatrix& transform);
 
-/// An entry of E on or below its diagonal.
+/// An entry of E at a row and a column.
 struct MetricEntry {
   int axis;
   int other_axis;
