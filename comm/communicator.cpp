@@ -25,7 +25,7 @@ MPI_Comm duplicate(MPI_Comm communicator) {
 }
 
 void free_handle(MPI_Comm* handle) {
-  if (detail::mpi_is_running()) MPI_Comm_free(handle);
+  if (*handle != MPI_COMM_NULL && detail::mpi_is_running()) MPI_Comm_free(handle);
   delete handle;
 }
 
@@ -35,6 +35,7 @@ Communicator::Communicator(MPI_Comm communicator)
     : Communicator(std::make_shared<detail::CommunicatorState>(duplicate(communicator), detail::new_context())) {}
 
 Communicator::Communicator(std::shared_ptr<detail::CommunicatorState> state) : state_(std::move(state)) {
+  if (*state_->handle == MPI_COMM_NULL) return;
   MPI_Comm_rank(*state_->handle, &rank_);
   MPI_Comm_size(*state_->handle, &size_);
 }
@@ -79,6 +80,10 @@ bool mpi_is_running() {
 CommunicatorState::CommunicatorState(MPI_Comm owned, std::shared_ptr<Context> shared)
     : handle(new MPI_Comm(owned), free_handle), context(std::move(shared)) {}
 
+Communicator CommunicatorAccess::alone() {
+  return Communicator(std::make_shared<CommunicatorState>(MPI_COMM_NULL, new_context()));
+}
+
 Communicator CommunicatorAccess::split(const Communicator& communicator, int color, int key) {
   if (communicator.size() == 1) return communicator;
   MPI_Comm group = MPI_COMM_NULL;
@@ -90,6 +95,11 @@ std::vector<int> translate_ranks(const Communicator& from, const Communicator& t
   std::vector<int> ranks(from.size());
   std::iota(ranks.begin(), ranks.end(), 0);
   if (from.handle() == to.handle() || (from.size() == 1 && to.size() == 1)) return ranks;
+
+  if (from.handle() == MPI_COMM_NULL || to.handle() == MPI_COMM_NULL) {
+    std::fill(ranks.begin(), ranks.end(), -1);
+    return ranks;
+  }
 
   MPI_Group from_group = MPI_GROUP_NULL;
   MPI_Group to_group = MPI_GROUP_NULL;

@@ -8,6 +8,7 @@
 #include <twill/comm/detail/context.hpp>
 #include <twill/comm/detail/gpu_aware_mpi.hpp>
 #include <twill/comm/detail/kokkos_start.hpp>
+#include <twill/comm/detail/state.hpp>
 #include <twill/comm/session.hpp>
 #include <twill/core/detail/platform.hpp>
 #include <twill/core/error.hpp>
@@ -74,6 +75,7 @@ Session::~Session() {
 }
 
 ThreadLevel thread_level() {
+  if (!detail::mpi_is_running()) return ThreadLevel::single;
   int provided = 0;
   MPI_Query_thread(&provided);
   return static_cast<ThreadLevel>(std::find(mpi_thread_levels.begin(), mpi_thread_levels.end(), provided) -

@@ -110,7 +110,11 @@ std::optional<std::size_t> target_column(const ColumnFile& file, const KernelMod
                                          const Columns& features) {
   if (model.targets.size() != 1) return std::nullopt;
   const ModelColumn& target = model.targets[0];
-  if (file.table() && file.table()->has_header() && !target.name.empty()) return file.table()->named(target.name);
+  if (file.table() && file.table()->has_header() && !target.name.empty()) {
+    // A name may differ from a feature's only in its letter case.
+    const std::optional<std::size_t> found = file.table()->named(target.name);
+    return std::count(features.begin(), features.end(), found) > 0 ? std::nullopt : found;
+  }
   const Columns present = file.data_columns();
   if (static_cast<Index>(present.size()) != model.table_columns) return std::nullopt;
   for (std::size_t j = 0; j < features.size(); ++j) {

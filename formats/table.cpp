@@ -196,7 +196,12 @@ std::string Table::column_text(std::size_t column) const {
 
 void Table::keep_rows_with(std::size_t column, const std::string& value) {
   const std::vector<std::string> texts = cells(column);
-  const std::optional<CellNumber> wanted = parse_cell(value);
+  std::optional<CellNumber> wanted = parse_cell(value);
+  // Longer numbers, such as keys, may round to the same double.
+  if (wanted && std::abs(wanted->value) >= 0x1p53) wanted.reset();
+  // It throws if 1,000 could be a thousand or one.
+  if (wanted) numbers_with_gaps(column);
+  filter_column_ = column;
   const bool has_it_exactly = std::find(texts.begin(), texts.end(), value) != texts.end();
   const auto matches = [&](const std::string& cell) {
     const std::optional<CellNumber> number = wanted ? parse_cell(cell) : std::nullopt;
@@ -238,7 +243,9 @@ ParsedMatrix Table::numbers(const std::vector<std::size_t>& columns) const {
   }
   DecimalMarks marks;
   for_each_row([&](const Record& row, std::int64_t i) {
-    if (const std::string_view label = row.cell(first_filled(row.cells)); i + 1 == rows_ && is_summary(label)) {
+    const std::size_t first = first_filled(row.cells);
+    if (const std::string_view label = row.cell(first);
+        i + 1 == rows_ && first != filter_column_ && is_summary(label)) {
       fail_at(path_, row.line, ": ", in_quotes(label),
               " seems to sum up the rows above; delete the row, or give it another label if it is data");
     }

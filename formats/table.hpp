@@ -61,6 +61,7 @@ class Table {
   std::int64_t rows_ = 0;
   /// For each row of the text; empty if all are kept.
   std::vector<bool> is_kept_;
+  std::optional<std::size_t> filter_column_;
   /// The count of each column's numbers, up to the last column that has a name or a cell.
   std::vector<std::int64_t> numbers_;
   std::size_t first_data_column_ = 0;

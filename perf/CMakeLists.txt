@@ -149,3 +149,8 @@ if(ScaLAPACK_FOUND)
   target_compile_definitions(twill_perf PUBLIC TWILL_PEER_SCALAPACK)
   target_link_libraries(twill_perf PUBLIC ${ScaLAPACK_LIBRARY} ${host_blas} PRIVATE ${CMAKE_DL_LIBS})
 endif()
+
+add_executable(call-timer EXCLUDE_FROM_ALL call_timer.cpp)
+twill_compile_options(call-timer)
+target_link_libraries(call-timer PRIVATE twill::twill)
+set_target_properties(call-timer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -21,6 +21,19 @@ constexpr double least_estimated_ridge = sizeof(T) == 8 ? 1e-8 : 1e-3;
 template <class T>
 constexpr double tolerance_after_estimation = sizeof(T) == 8 ? 1e-6 : 1e-3;
 
+/// A feature that varies only by rounding is made constant, before centering hides that and an estimate magnifies it.
+template <class T>
+Vector<const T> without_rounding(const Vector<const T>& points) {
+  std::optional<Vector<T>> copy;
+  for (Index j = 0; j < points.columns(); ++j) {
+    const Moments moments = moments_of(points.column_window(j));
+    if (moments.deviation > 0) continue;
+    if (!copy) copy = points.clone();
+    copy->column_window(j).fill(SameEverywhere<T>{static_cast<T>(moments.mean)});
+  }
+  return copy ? Vector<const T>(*copy) : points;
+}
+
 template <class T>
 class ProcessFitter {
  public:
@@ -30,7 +43,7 @@ class ProcessFitter {
         centered_(model_.points),
         data_(detrended<T>(options.trend, centered_,
                            in_units(Units::of_system, model_.targets, values.local(), centered_.distribution()),
-                           model_.targets)) {}
+                           model_.targets, options.sphere)) {}
 
   GaussianProcessFit<T> run() {
     const bool has_open_parameters = !options_.kernel || options_.length_scales.empty() || !options_.ridge;
@@ -177,7 +190,10 @@ GaussianProcessFit<std::remove_const_t<T>> fit_gaussian_process(const Vector<T>&
   });
   agree_on_process(process_call, points.distribution().communicator(), options, points.columns());
   require_latitudes<Value>(process_call, options.sphere, points);
-  return ProcessFitter<Value>(points, values, options).run();
+  const bool fits_axes = options.length_scales.empty() || options.trend == Trend::linear;
+  return ProcessFitter<Value>(fits_axes ? without_rounding<Value>(points) : Vector<const Value>(points), values,
+                              options)
+      .run();
 }
 
 #define TWILL_INSTANTIATE(T)                                                                                   \

@@ -3,6 +3,7 @@
 #include <twill/algorithms/data/detail/point_set.hpp>
 #include <twill/algorithms/data/redistribute_vector.hpp>
 #include <twill/algorithms/kernel/kernel_matrix.hpp>
+#include <twill/algorithms/regression/detail/model_bytes.hpp>
 #include <twill/algorithms/regression/detail/model_check.hpp>
 #include <twill/algorithms/regression/detail/model_format.hpp>
 #include <twill/algorithms/regression/model_file.hpp>
@@ -40,31 +41,56 @@ Vector<T> stored_columns(const StoredModel& stored, const Distribution& rows, In
 }
 
 }  // namespace
-}  // namespace detail::regression
 
 template <class T>
-void save_model(const KernelModel<T>& model, const std::string& path) {
+std::string bytes_of_model(const char* call, const KernelModel<T>& model) {
   const Communicator& ranks = model.points.distribution().communicator();
-  detail::regression::check_whole_model("save_model", model);
+  check_whole_model(call, model);
   const std::optional<BuiltInKernel>& kernel = model.kernel.built_in();
-  detail::regression::StoredModel stored{
-      {kernel->family, detail::kernel::length_of_each_axis(kernel, model.points.columns())},
-      model.ridge,
-      model.points.rows(),
-      model.table_columns,
-      model.features,
-      model.targets,
-      {},
-      model.frame,
-      model.slopes,
-      model.amplitudes};
+  StoredModel stored{{kernel->family, kernel::length_of_each_axis(kernel, model.points.columns())},
+                     model.ridge,
+                     model.points.rows(),
+                     model.table_columns,
+                     model.features,
+                     model.targets,
+                     {},
+                     model.frame,
+                     model.slopes,
+                     model.amplitudes};
   for (const Vector<T>& vector : std::array{model.points, model.weights}) {
     const HostMatrix<T> whole = gather(vector);
     stored.numbers.insert(stored.numbers.end(), whole.data(), whole.data() + whole.size());
   }
-  detail::OutputFile file(ranks, path);
   std::string bytes;
-  detail::on_first_rank(ranks, [&] { bytes = detail::regression::encode_model(stored); });
+  on_first_rank(ranks, [&] { bytes = encode_model(stored); });
+  return bytes;
+}
+
+template <class T>
+KernelModel<T> model_from_bytes(const Communicator& communicator, const std::string& source, std::string bytes) {
+  const StoredModel stored = decode_model(source, broadcast_text(communicator, std::move(bytes), 0));
+  const Distribution rows(communicator, stored.rows);
+  const auto axes = static_cast<Index>(stored.kernel.length_scales.size());
+  KernelModel<T> model{stored.kernel,
+                       stored.ridge,
+                       stored_columns<T>(stored, rows, 0, axes),
+                       stored_columns<T>(stored, rows, axes, static_cast<Index>(stored.targets.size())),
+                       stored.features,
+                       stored.targets,
+                       stored.table_columns,
+                       stored.frame,
+                       stored.slopes,
+                       stored.amplitudes};
+  check_whole_model(source.c_str(), model);
+  return model;
+}
+
+}  // namespace detail::regression
+
+template <class T>
+void save_model(const KernelModel<T>& model, const std::string& path) {
+  const std::string bytes = detail::regression::bytes_of_model("save_model", model);
+  detail::OutputFile file(model.points.distribution().communicator(), path);
   file.append(bytes);
   file.commit();
 }
@@ -78,27 +104,13 @@ KernelModel<T> load_model(const Communicator& communicator, const std::string& p
         path, file.read(0, std::min<std::size_t>(file.size(), detail::regression::model_start_bytes)));
     bytes = file.read(0, file.size());
   });
-  const detail::regression::StoredModel stored =
-      detail::regression::decode_model(path, detail::broadcast_text(communicator, std::move(bytes), 0));
-  const Distribution rows(communicator, stored.rows);
-  const auto axes = static_cast<Index>(stored.kernel.length_scales.size());
-  KernelModel<T> model{
-      stored.kernel,
-      stored.ridge,
-      detail::regression::stored_columns<T>(stored, rows, 0, axes),
-      detail::regression::stored_columns<T>(stored, rows, axes, static_cast<Index>(stored.targets.size())),
-      stored.features,
-      stored.targets,
-      stored.table_columns,
-      stored.frame,
-      stored.slopes,
-      stored.amplitudes};
-  detail::regression::check_whole_model(path.c_str(), model);
-  return model;
+  return detail::regression::model_from_bytes<T>(communicator, path, std::move(bytes));
 }
 
-#define TWILL_INSTANTIATE(T)                                           \
-  template void save_model(const KernelModel<T>&, const std::string&); \
+#define TWILL_INSTANTIATE(T)                                                                                          \
+  template std::string detail::regression::bytes_of_model(const char*, const KernelModel<T>&);                        \
+  template KernelModel<T> detail::regression::model_from_bytes(const Communicator&, const std::string&, std::string); \
+  template void save_model(const KernelModel<T>&, const std::string&);                                                \
   template KernelModel<T> load_model(const Communicator&, const std::string&);
 TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE

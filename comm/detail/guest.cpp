@@ -37,20 +37,6 @@ void end_guest() {
   state.phase = GuestState::Phase::ended;
 }
 
-/// The host's own choices go first: its OpenMP threads, and a GPU that it has selected.
-NodeShare share_for_guest(const Communicator& ranks) {
-  NodeShare share = share_of_node(ranks);
-  const int hosts = openmp_thread_count();
-  share.threads = environment_chooses_threads() ? hosts : std::min(share.threads, hosts);
-  int everyone = 0;
-  MPI_Comm_size(MPI_COMM_WORLD, &everyone);
-  // Other groups of ranks may share the node unseen.
-  if (ranks.size() < everyone) share.device = world_rank() % std::max(1, vendor::device_count());
-  if (vendor::current_device() != 0) share.device = vendor::current_device();
-  share.device = guest().device.value_or(share.device);
-  return share;
-}
-
 void start_here(const NodeShare& share) {
   GuestState& state = guest();
   const bool starts_kokkos = !Kokkos::is_initialized();
@@ -83,6 +69,19 @@ void require_usable_thread() {
 }
 
 }  // namespace
+
+NodeShare share_for_guest(const Communicator& ranks) {
+  NodeShare share = share_of_node(ranks);
+  const int hosts = openmp_thread_count();
+  share.threads = environment_chooses_threads() ? hosts : std::min(share.threads, hosts);
+  int everyone = 0;
+  if (mpi_is_running()) MPI_Comm_size(MPI_COMM_WORLD, &everyone);
+  // Other groups of ranks may share the node unseen.
+  if (ranks.size() < everyone) share.device = world_rank() % std::max(1, vendor::device_count());
+  if (vendor::current_device() != 0) share.device = vendor::current_device();
+  share.device = guest().device.value_or(share.device);
+  return share;
+}
 
 void start_as_guest(const Communicator& ranks) {
   on_every_rank(ranks, require_usable_thread);

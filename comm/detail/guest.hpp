@@ -3,10 +3,14 @@
 #include <functional>
 #include <optional>
 #include <twill/comm/communicator.hpp>
+#include <twill/comm/detail/kokkos_start.hpp>
 #include <twill/core/detail/host_program.hpp>
 
 // Twill in a program that has no Session. Kokkos starts when it is first needed, and ends inside MPI_Finalize.
 namespace twill::detail {
+
+/// Collective. The host's own choices go first: its OpenMP threads, and a GPU that it has selected.
+NodeShare share_for_guest(const Communicator& ranks);
 
 /// Collective. Starts Kokkos on the ranks where it does not run yet. Throws an Error on every rank if one cannot.
 void start_as_guest(const Communicator& ranks);

@@ -24,6 +24,9 @@ struct CommunicatorAccess {
   static CommunicatorState& state(const Communicator& communicator) { return *communicator.state_; }
   static Context& context(const Communicator& communicator) { return *communicator.state_->context; }
 
+  /// Of this process, and without MPI, which need not be running. On one rank no operation calls it.
+  static Communicator alone();
+
   /// Communicator::split without its check.
   static Communicator split(const Communicator& communicator, int color, int key);
 };

@@ -65,6 +65,12 @@ HostSettings::~HostSettings() {
   if (vendor::current_device() != device_) vendor::select_device(device_);
 }
 
+void release_openmp_threads() {
+#ifdef _OPENMP
+  omp_pause_resource_all(omp_pause_soft);
+#endif
+}
+
 bool host_shares_kokkos() {
   Dl_info home{};
   link_map* object = nullptr;

@@ -3,7 +3,7 @@
 #include <cfenv>
 #include <vector>
 
-// The program that Twill runs in as a guest, behind its C interface or in ScaLAPACK's place.
+// The program that Twill runs in as a guest, behind its C interface, in Python or in ScaLAPACK's place.
 namespace twill::detail {
 
 /// While it lives, OpenMP has so many threads, and all have the default floating-point environment: Twill's kernels
@@ -23,6 +23,9 @@ class HostSettings {
   /// Of each thread.
   std::vector<std::fenv_t> environments_;
 };
+
+/// Ends this thread's idle OpenMP threads. The next parallel region starts new ones.
+void release_openmp_threads();
 
 /// Whether Twill's Kokkos is a shared library that the host program links too. Only one of the two may start it.
 bool host_shares_kokkos();

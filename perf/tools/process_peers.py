@@ -24,6 +24,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 Table = NDArray[np.float64]
 NEIGHBOURS = 30
+OPTIMIZER = "lbfgs"
 
 
 @dataclass(frozen=True)
@@ -104,15 +105,15 @@ def scikit_learn_rows(program: Path, data: Path) -> Iterator[Row]:
 def gpboost_rows(program: Path, data: Path) -> Iterator[Row]:
     whole = np.loadtxt(data / "modis-temperatures.csv", delimiter=",", skiprows=1)
     table = whole[whole[:, 3] == 1, :3]
-    # Without this, GPBoost stops far from the maximum.
     table -= table.mean(axis=0)
-    points, values = table[:, :2], table[:, 2]
+    # Copies, since GPBoost stops far from the maximum when it is given strided views.
+    points, values = table[:, :2].copy(), table[:, 2].copy()
     terms = np.column_stack([np.ones(len(table)), points])
     ours = fit(program, table, f"--kernel matern12 --trend linear --likelihood-neighbours {NEIGHBOURS}")
     found = ours["parameters"]
     start = time.perf_counter()
     peer = gpboost.GPModel(gp_coords=points, cov_function="exponential", gp_approx="vecchia", num_neighbors=NEIGHBOURS)
-    peer.fit(y=values, X=terms)
+    peer.fit(y=values, X=terms, params={"optimizer_cov": OPTIMIZER})
     seconds = time.perf_counter() - start
 
     # Vecchia's likelihood depends on the order of the points, so each program judges both estimates in its own.

@@ -67,6 +67,17 @@ TEST_F(ProcessCommand, TakesAnglesAndPicksRowsOfAnArray) {
   expect_failure(twill("fit t.mtx --target 3 --sphere 1,2 -o m"), 2, "a latitude must lie from -90 to 90");
 }
 
+TEST_F(ProcessCommand, TakesNeitherAFilterForASummaryNorAFeatureForTheTarget) {
+  write_file(folder / "t.csv", "stat,t,T\nmean,0,1\nmax,0,5\nmean,1,2\nmax,1,6\n");
+  ASSERT_EQ(twill("fit t.csv --target T --where stat=mean --kernel gaussian --length-scale 1 --ridge 1 -o m").status,
+            0);
+  write_file(folder / "new.csv", "key,t\n12345678901234567,0.5\n12345678901234568,7\n");
+  EXPECT_FALSE(twill("predict m new.csv --where key=12345678901234567 -o p.txt --json").json().contains("scores"));
+  EXPECT_THAT(numbers_in(content_of(folder / "p.txt")), testing::ElementsAre(DoubleNear(1.5, 1e-9)));
+  write_file(folder / "new.csv", "dose,t\n1,0.5\n\"1,000\",7\n");
+  expect_failure(twill("predict m new.csv --where dose=1 -o p.txt"), 2, "1,000");
+}
+
 TEST_F(ProcessCommand, NamesTheCauseOfBadInput) {
   write_survey();
   expect_failure(twill("fit t.csv --target y --where set=1 -o m"), 2,

@@ -24,7 +24,7 @@ set(library core comm algorithms bindings)
 
 forbid("only core/backends/ may name a vendor's macros or runtime"
   PATTERN "KOKKOS(KERNELS)?_(ENABLE|ARCH)_|__(CUDA|HIP|SYCL|NVCC)|(^|[^a-z_])((cuda|hip)[A-Z]|sycl::)|Kokkos::(Experimental::)?(Cuda|HIP|SYCL)"
-  IN ${library} formats cli EXCEPT "core/backends/.*")
+  IN ${library} formats cli EXCEPT "core/backends/.*|core/detail/kokkos_versions.hpp")
 
 forbid("only comm/detail/gpu_aware_mpi.cpp asks MPI about devices"
   PATTERN "MPIX_" IN ${library} formats cli perf EXCEPT "comm/detail/gpu_aware_mpi.cpp")

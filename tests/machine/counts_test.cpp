@@ -1,5 +1,6 @@
 #include <twill/algorithms/dense/cholesky.hpp>
 #include <twill/algorithms/eigen/generalized.hpp>
+#include <twill/algorithms/regression/gaussian_process.hpp>
 #include <twill/perf/counts.hpp>
 #include <twill/perf/hermitian_entries.hpp>
 #include <twill/perf/tuning/trials.hpp>
@@ -188,6 +189,21 @@ TEST_F(CountedAsH100, NestedBasesLaunchAndWaitOnlyLevelByLevel) {
   EXPECT_EQ(product.host_waits, 0);
   EXPECT_LE(product.all.launches, small_product.all.launches + Index{3} * 7);
   EXPECT_LE(build.host_waits, small_build.host_waits + Index{3} * 60);
+}
+
+TEST_F(CountedAsH100, AStepOfAnEstimationTakesFewLaunchesAndWaits) {
+  const Vector<double> points = points_of(random_cloud(100, 2, 1));
+  const Vector<double> values = random_vector<double>(points.distribution(), 1, 2);
+  const auto counts_after = [&](Index steps) {
+    GaussianProcessOptions options{KernelFamily::matern12};
+    options.estimation = {6, 0, 0, steps};
+    options.matrix.method = KernelMethod::dense;
+    return counts_of([&] { EXPECT_EQ(fit_gaussian_process(points, values, options).report.iterations, steps); });
+  };
+  const detail::ProfileCounts one = counts_after(1);
+  const detail::ProfileCounts three = counts_after(3);
+  EXPECT_LE(three.all.launches - one.all.launches, 2 * 4);
+  EXPECT_LE(three.host_waits - one.host_waits, 2 * 4);
 }
 
 TEST_F(CountedAsH100, ALargeBlockGetsManyTeams) {

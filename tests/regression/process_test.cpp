@@ -181,6 +181,12 @@ TEST(Spheres, MeasureChordsInDegreesAcrossTheDateLine) {
                "a latitude must lie from -90 to 90 degrees, and one is 190");
 }
 
+TEST(Spheres, FindNoSlopeAcrossAMeridianThatHasAllThePoints) {
+  const GaussianProcessOptions options{KernelFamily::matern12, {10}, 0.1, {}, Trend::linear, Sphere{}};
+  const auto model = fitted({{90, 0}, {90, 10}, {90, 20}, {90, 30}, {90, 40}}, {{0, 1, 2, 3, 4}}, options).model;
+  EXPECT_TRUE(holds(predict(model, points_of(Cloud{{90.1, 20}})), all_equal(2), 0.01));
+}
+
 class AwkwardData : public testing::Test {
  protected:
   template <class Value>
@@ -211,11 +217,11 @@ TEST_F(AwkwardData, ATargetThatIsItsTrendHasNoVariance) {
 TEST_F(AwkwardData, AConstantOrRedundantColumnChangesNothing) {
   options.trend = Trend::linear;
   Cloud wider = cloud;
-  for (Coordinates& point : wider) point = {point[0], point[1], 0.1, point[1]};
+  for (Coordinates& point : wider) point = {point[0], point[1], point[0] < 0.5 ? 0.3 : 0.1 + 0.2, point[1]};
   for (const Anisotropy anisotropy : {Anisotropy::axes, Anisotropy::full}) {
     options.anisotropy = anisotropy;
     EXPECT_THAT(
-        numbers_of(predict(fitted(wider, {noisy}, options).model, points_of(Cloud{{0.5, 0.5, 0.1, 0.5}}))),
+        numbers_of(predict(fitted(wider, {noisy}, options).model, points_of(Cloud{{0.5, 0.5, 1.3, 0.5}}))),
         Pointwise(DoubleNear(0.01), numbers_of(predict(fitted(cloud, {noisy}, options).model, points_of(middle)))));
   }
 }

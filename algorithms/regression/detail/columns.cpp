@@ -18,28 +18,6 @@ struct SumOfPowers {
   }
 };
 
-/// The sums run over shares of the column's range, so that no offset or size of the values costs digits.
-template <class T>
-ModelColumn mean_and_deviation(const Vector<const T>& column) {
-  const Communicator& ranks = column.distribution().communicator();
-  const T* values = column.local().data();
-  const Index rows = row_count(column.local());
-  const Interval own = interval_of(values, rows);
-  const double least = all_reduce_value(ranks, own.least, Reduction::min);
-  const double width = all_reduce_value(ranks, own.most, Reduction::max) - least;
-  if (width == 0) return {"", 0, least, 1};
-
-  const auto mean_of = [&](const SumOfPowers<T>& terms) {
-    double sum = 0;
-    Kokkos::parallel_reduce("twill::regression::moments", indices_below(rows), terms, sum);
-    return all_reduce_value(ranks, sum, Reduction::sum) / static_cast<double>(column.rows());
-  };
-  const double mean = least + width * mean_of({values, least, width, false});
-  const double deviation = width * std::sqrt(mean_of({values, mean, width, true}));
-  const bool is_rounding = deviation <= 2 * std::numeric_limits<T>::epsilon() * std::abs(mean);
-  return {"", 0, mean, is_rounding ? 1 : deviation};
-}
-
 struct OffsetAndScale {
   double offset;
   double scale;
@@ -61,14 +39,35 @@ struct ChangeUnits {
 
 }  // namespace
 
+/// The sums run over shares of the column's range, so that no offset or size of the values costs digits.
+template <class T>
+Moments moments_of(const Vector<const T>& column) {
+  const Communicator& ranks = column.distribution().communicator();
+  const T* values = column.local().data();
+  const Index rows = row_count(column.local());
+  const Interval own = interval_of(values, rows);
+  const double least = all_reduce_value(ranks, own.least, Reduction::min);
+  const double width = all_reduce_value(ranks, own.most, Reduction::max) - least;
+  if (width == 0) return {least, 0};
+
+  const auto mean_of = [&](const SumOfPowers<T>& terms) {
+    double sum = 0;
+    Kokkos::parallel_reduce("twill::regression::moments", indices_below(rows), terms, sum);
+    return all_reduce_value(ranks, sum, Reduction::sum) / static_cast<double>(column.rows());
+  };
+  const double mean = least + width * mean_of({values, least, width, false});
+  const double deviation = width * std::sqrt(mean_of({values, mean, width, true}));
+  const bool is_rounding = deviation <= 2 * std::numeric_limits<T>::epsilon() * std::abs(mean);
+  return {mean, is_rounding ? 0 : deviation};
+}
+
 template <class T>
 std::vector<ModelColumn> describe_columns(const Vector<const T>& table, Index first_position, bool centers,
                                           bool scales) {
   std::vector<ModelColumn> columns(table.columns());
   for (Index j = 0; j < table.columns(); ++j) {
-    if (centers) columns[j] = mean_and_deviation(table.column_window(j));
-    if (!scales) columns[j].scale = 1;
-    columns[j].position = first_position + j;
+    const Moments moments = centers ? moments_of(table.column_window(j)) : Moments{0, 0};
+    columns[j] = {"", first_position + j, moments.mean, scales && moments.deviation > 0 ? moments.deviation : 1};
   }
   return columns;
 }
@@ -87,6 +86,7 @@ Vector<T> in_units(Units wanted, const std::vector<ModelColumn>& columns, const 
 }
 
 #define TWILL_INSTANTIATE(T)                                                                     \
+  template Moments moments_of(const Vector<const T>&);                                           \
   template std::vector<ModelColumn> describe_columns(const Vector<const T>&, Index, bool, bool); \
   template Vector<T> in_units(Units, const std::vector<ModelColumn>&, const LocalMatrix<const T>&, const Distribution&);
 TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)

@@ -5,6 +5,16 @@
 // The offsets and scales of a table's columns.
 namespace twill::detail::regression {
 
+struct Moments {
+  double mean;
+  /// Of the population. It is 0 if the values differ by no more than rounding.
+  double deviation;
+};
+
+/// Collective.
+template <class T>
+Moments moments_of(const Vector<const T>& column);
+
 /// Collective. With `centers` a column's offset is its mean. With `scales` too, its scale is its population deviation,
 /// or 1 if it is constant.
 template <class T>
@@ -23,6 +33,13 @@ template <class T>
 Distribution in_rank_order(const Vector<const T>& vector) {
   return Distribution::from_local_size(vector.distribution().communicator(), row_count(vector.local()));
 }
+
+template <class T>
+struct SameEverywhere {
+  T value;
+
+  KOKKOS_INLINE_FUNCTION T operator()(Index /*row*/, Index /*column*/) const { return value; }
+};
 
 /// Local. Copies entries into a matrix that may have the other precision.
 template <class To, class From>

@@ -72,6 +72,8 @@ class KernelSearch {
     std::vector<double> lengths = options_.length_scales;
     if (lengths.empty()) {
       lengths = sample_.deviations;
+      // Nothing can be learned about a constant axis, so it is taken not to matter.
+      for (int axis = 0; axis < sample_.axes; ++axis) lengths[axis] *= sample_.varies[axis] ? 1 : 1e12;
       const auto share_one = [&](const std::vector<Index>& axes) {
         double sum = 0;
         for (const Index axis : axes) sum = std::hypot(sum, sample_.varies[axis] ? lengths[axis] : 0);

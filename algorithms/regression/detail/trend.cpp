@@ -1,3 +1,4 @@
+#include <array>
 #include <twill/algorithms/data/arithmetic.hpp>
 #include <twill/algorithms/regression/detail/columns.hpp>
 #include <twill/algorithms/regression/detail/trend.hpp>
@@ -6,11 +7,6 @@
 
 namespace twill::detail::regression {
 namespace {
-
-template <class T>
-struct EntriesOfOne {
-  KOKKOS_INLINE_FUNCTION T operator()(Index /*row*/, Index /*column*/) const { return 1; }
-};
 
 template <class T>
 double root_mean_square_of(const Vector<const T>& column) {
@@ -35,17 +31,24 @@ SmallMatrix principal_components(const Vector<const T>& standardized) {
 
 /// With H alone filled in.
 template <class T>
-Detrended<T> terms_of(Trend trend, const Vector<const T>& points, Index targets) {
+Detrended<T> terms_of(Trend trend, const Vector<const T>& points, const std::optional<Sphere>& sphere, Index targets) {
   const Distribution& rows = points.distribution();
   if (trend != Trend::constant && trend != Trend::linear) return {Vector<T>(rows, targets), 0, {1, 0}, {}, {}};
   const Vector<const T> axes = points.column_window(0, trend == Trend::linear ? points.columns() : 0);
-  const std::vector<ModelColumn> moments = describe_columns(axes, 0, true, true);
+  std::vector<ModelColumn> moments = describe_columns(axes, 0, true, true);
+  if (sphere && trend == Trend::linear) {
+    // Along a meridian, one of its axes may hold little but rounding, which a scale of its own would magnify.
+    const std::array three{sphere->longitude, sphere->latitude, axes.columns() - 1};
+    double widest = 0;
+    for (const Index axis : three) widest = std::max(widest, moments_of(axes.column_window(axis)).deviation);
+    for (const Index axis : three) moments[axis].scale = widest > 0 ? widest : 1;
+  }
   const Vector<T> standardized = in_units(Units::of_system, moments, axes.local(), rows);
   const SmallMatrix components = principal_components<T>(standardized);
 
   const Index terms = 1 + components.columns;
   Detrended<T> data{Vector<T>(rows, terms + targets), terms, {1 + axes.columns(), terms}, {}, {}};
-  data.columns.column_window(0).fill(EntriesOfOne<T>{});
+  data.columns.column_window(0).fill(SameEverywhere<T>{1});
   multiply_rows<T>(1, standardized.local(), components, 0, data.columns.column_window(1, terms - 1).local());
   data.basis(0, 0) = 1;
   for (Index j = 1; j < terms; ++j) {
@@ -61,8 +64,8 @@ Detrended<T> terms_of(Trend trend, const Vector<const T>& points, Index targets)
 
 template <class T>
 Detrended<T> detrended(Trend trend, const Vector<const T>& points, const Vector<const T>& values,
-                       const std::vector<ModelColumn>& targets) {
-  Detrended<T> data = terms_of(trend, points, values.columns());
+                       const std::vector<ModelColumn>& targets, const std::optional<Sphere>& sphere) {
+  Detrended<T> data = terms_of(trend, points, sphere, values.columns());
   const LocalMatrix<T> h = data.columns.column_window(0, data.terms).local();
   const Vector<T> y = data.columns.column_window(data.terms, values.columns());
   copy_block(whole(y.local()), whole(values.local()));
@@ -125,7 +128,7 @@ std::vector<double> amplitudes_of(const Vector<const T>& y, const Vector<const T
 
 #define TWILL_INSTANTIATE(T)                                                                        \
   template Detrended<T> detrended(Trend, const Vector<const T>&, const Vector<const T>&,            \
-                                  const std::vector<ModelColumn>&);                                 \
+                                  const std::vector<ModelColumn>&, const std::optional<Sphere>&);   \
   template void take_solution(Trend, const Detrended<T>&, const Vector<const T>&, KernelModel<T>&); \
   template std::vector<double> amplitudes_of(const Vector<const T>&, const Vector<const T>&);
 TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)

@@ -27,7 +27,7 @@ struct Detrended {
 /// `values` have had the offsets of `targets` taken off. A constant or redundant axis gets no term.
 template <class T>
 Detrended<T> detrended(Trend trend, const Vector<const T>& points, const Vector<const T>& values,
-                       const std::vector<ModelColumn>& targets);
+                       const std::vector<ModelColumn>& targets, const std::optional<Sphere>& sphere = std::nullopt);
 
 /// From A⁻¹·[H, y], sets the model's weights, slopes and amplitudes, and adds the intercepts to its targets' offsets.
 template <class T>

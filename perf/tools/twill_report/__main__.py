@@ -1,3 +1,3 @@
-from twill_report.command import main
+from .command import main
 
 raise SystemExit(main())

@@ -20,8 +20,8 @@ def main() -> int:
 
     # Imported late, so that a missing package gets a message.
     try:
-        from twill_report.sections import report_on
-        from twill_report.study_file import InputError, read_studies
+        from .sections import report_on
+        from .study_file import InputError, read_studies
     except ModuleNotFoundError as error:
         parser.exit(1, f"{parser.prog}: {sys.executable} needs pandas and matplotlib, and lacks {error.name}\n")
 

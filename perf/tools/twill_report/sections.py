@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from twill_report import metrics, plots
-from twill_report.page import Page
+from . import metrics, plots
+from .page import Page
 
 
 def parts_of(table: pd.DataFrame, *keys: str) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -6,8 +6,10 @@ from typing import List
 
 from spack.package import (
     Executable,
+    SkipTest,
     conflicts,
     depends_on,
+    extends,
     license,
     requires,
     test_part,
@@ -47,6 +49,7 @@ class Twill(CMakePackage, CudaPackage, ROCmPackage):
     variant("c", default=True, description="Build the C interface")
     variant("fortran", default=True, when="+c", description="Build the Fortran module")
     variant("scalapack", default=True, description="Build libtwill_scalapack, the drop-in for ScaLAPACK")
+    variant("python", default=False, description="Build the Python package pytwill")
 
     depends_on("cxx", type="build")
     depends_on("fortran", type="build", when="+fortran")
@@ -58,7 +61,7 @@ class Twill(CMakePackage, CudaPackage, ROCmPackage):
         conflicts(f"^{provider}+ilp64", msg="Twill calls BLAS and LAPACK with 32-bit integers")
 
     depends_on("kokkos@3.4:5")
-    for shared in ("+shared", "+c", "+scalapack"):
+    for shared in ("+shared", "+c", "+scalapack", "+python"):
         depends_on("kokkos+pic", when=shared)
     depends_on("kokkos-kernels@3.4:5 +blas")
     # Twill runs on Kokkos's default execution space, so the backends must match both ways.
@@ -106,6 +109,11 @@ class Twill(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("scalapack", when="+scalapack")
     # The drop-in finds the routines behind it when the program runs.
     requires("^netlib-scalapack+shared", when="+scalapack ^[virtuals=scalapack] netlib-scalapack")
+    extends("python", when="+python")
+    depends_on("python@3.10:", type=("build", "link", "run"), when="+python")
+    depends_on("py-nanobind@2.10:", type="build", when="+python")
+    for package in ("py-numpy@1.24:", "py-scipy@1.10:", "py-scikit-learn@1.6:", "py-mpi4py@3.1:"):
+        depends_on(package, type="run", when="+python")
     depends_on("googletest@1.12: +gmock", type="test")
 
     def compiler_for_kokkos(self) -> List[str]:
@@ -139,7 +147,20 @@ class Twill(CMakePackage, CudaPackage, ROCmPackage):
         ]
         if spec.satisfies("+peers") or spec.satisfies("+scalapack"):
             arguments.append(self.define("ScaLAPACK_LIBRARY", spec["scalapack"].libs.joined(";")))
+        if spec.satisfies("+python"):
+            arguments += [
+                self.define("TWILL_BUILD_PYTHON", True),
+                self.define("Python_EXECUTABLE", spec["python"].command.path),
+                self.define("TWILL_PYTHON_INSTALL_DIR", spec["python"].package.platlib),
+            ]
         return arguments
+
+    def test_python(self) -> None:
+        """import pytwill, and solve with it"""
+        if not self.spec.satisfies("+python"):
+            raise SkipTest("the package was built without +python")
+        output = self.spec["python"].command("-c", "import pytwill; print(pytwill.solve([[4]], [1]))", output=str)
+        assert "[0.25]" in output, output
 
     def test_example(self) -> None:
         """build an example against the install, and run it on one and two ranks"""
