@@ -63,12 +63,13 @@ nb::object multiply(const Input& a, const Shape* a_shape, const Input& b, const 
     using T = decltype(zero);
     const Operand<T> left = operand_of<T>(a, a_shape);
     const Operand<T> right = operand_of<T>(b, b_shape);
-    if (a_shape != nullptr) return Output(matmul(left, right), place_of_array(a), true);
-    if (left.columns() != right.rows()) {
+    if (a_shape == nullptr && left.columns() != right.rows()) {
       throw Error(
           text("matmul: a is ", left.rows(), 'x', left.columns(), ", but b is ", right.rows(), 'x', right.columns()));
     }
-    // The transposed product has NumPy's usual order.
+    if (!left.is_transposed() && !right.is_transposed())
+      return Output(matmul(left, right), place_of_array(a), a_shape != nullptr);
+    // Arrays in C order are transposes, and so is their product then.
     return Output(matmul(transposed(right), transposed(left)).local(), place_of_array(a)).transposed();
   };
   return visiting([&] { return with_scalar(a, product); }).to_python();

@@ -1,4 +1,5 @@
 #include <Kokkos_Timer.hpp>
+#include <twill/algorithms/data/workspace.hpp>
 #include <twill/algorithms/dense/dense_options.hpp>
 #include <twill/bindings/python/runtime.hpp>
 #include <twill/comm/detail/guest.hpp>
@@ -34,6 +35,7 @@ void start_runtime(const Communicator* ranks) {
   state.threads = on_gpu ? share.threads : host_thread_count();
   state.kokkos_threads = threads_of_kokkos();
   state.alone.emplace(alone);
+  stop_trimming_workspaces(alone);
 }
 
 /// Waits without the GIL, which the thread whose turn it is may need.
@@ -81,6 +83,9 @@ Visit::Visit(const Communicator* ranks) : turn_(runtime().turns) {
 
 Visit::~Visit() {
   finish_kernels();
+  // New memory costs an eigenproblem of a few thousand rows several percent.
+  constexpr std::size_t most_kept_bytes = std::size_t{256} << 20U;
+  if (const std::optional<Grid>& alone = runtime().alone) limit_workspaces(alone->communicator(), most_kept_bytes);
 }
 
 void run_in_turn(const std::function<void()>& work) {

@@ -73,18 +73,20 @@ std::size_t back_transform(const CyclicTriangle<T>& reflectors, const T* taus, I
     gather_reflectors(reflectors.matrix.read_only().window(0, first, height, width), vectors.placement,
                       reflectors.grid.communicator(), grid.row(), pool, v);
 
-    const LocalMatrix<T> products(products_room.view.data(), width, width + columns);
-    const LocalMatrix<T> gram = column_range(products, 0, width);
-    const LocalMatrix<T> projections = column_range(products, width, columns);
+    // ZᴴV is tall, and a BLAS shares that among threads better than the wide VᴴZ.
+    const LocalMatrix<T> gram(products_room.view.data(), width, width);
+    const LocalMatrix<T> projections(gram.data() + gram.size(), columns, width);
     local_gemm<T>(1, v, op_adjoint, v, {}, 0, gram);
-    local_gemm<T>(1, v, op_adjoint, top, {}, 0, projections);
-    sum_over_ranks(grid.column(), products.data(), static_cast<Index>(products.size()));
+    local_gemm<T>(1, top, op_adjoint, v, {}, 0, projections);
+    sum_over_ranks(grid.column(), gram.data(), width * (width + columns));
 
+    // Z ← Z − V·T·(ZᴴV)ᴴ, where T joins the shorter of its neighbours.
     const LocalMatrix<T> factor(factor_room.view.data(), width, width);
     find_block_factor(factor, gram, taus + first);
-    const LocalMatrix<T> scaled(scaled_room.view.data(), width, columns);
-    local_gemm<T>(1, factor, {}, projections, {}, 0, scaled);
-    local_gemm<T>(-1, v, {}, scaled, {}, 1, top);
+    const bool joins_v = row_count(v) < columns;
+    const LocalMatrix<T> scaled(scaled_room.view.data(), joins_v ? row_count(v) : columns, width);
+    local_gemm<T>(1, joins_v ? v : projections, {}, factor, joins_v ? op_none : op_adjoint, 0, scaled);
+    local_gemm<T>(-1, joins_v ? scaled : v, {}, joins_v ? projections : scaled, op_adjoint, 1, top);
   }
   return panel_room.view.size() * sizeof(T);
 }
