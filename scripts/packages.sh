@@ -39,7 +39,7 @@ install_build_packages() {
 
 # A new container has no package lists, and the archive's address comes from them.
 require_debian_archive() {
-  [[ -n $(debian_archive REPO_URI) ]] || { can_be_root && quietly as_root apt-get update; } || true
+  [[ -n $(debian_archive REPO_URI) ]] || { [[ -z ${TWILL_SKIP_PACKAGES:-} ]] && can_be_root && quietly as_root apt-get update; } || true
   [[ -n $(debian_archive REPO_URI) ]]
 }
 

@@ -36,9 +36,10 @@ inline KernelMatrixOptions method_named(const std::string& word) {
   return {choice_of<KernelMethod>("method", word, static_cast<int>(KernelMethod::dense) + 1)};
 }
 
-inline KernelSolveOptions kernel_solve_options(std::optional<double> tolerance, Index max_iterations,
+inline KernelSolveOptions kernel_solve_options(std::optional<double> tolerance, std::optional<Index> max_iterations,
                                                const Communicator& ranks) {
-  KernelSolveOptions options{tolerance, max_iterations};
+  KernelSolveOptions options{tolerance};
+  if (max_iterations) options.max_iterations = *max_iterations;
   check_interrupts_in(options.progress, ranks);
   check_interrupts_in(options.set_up_progress, ranks);
   return options;

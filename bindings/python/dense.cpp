@@ -5,6 +5,7 @@
 #include <twill/algorithms/eigen/generalized.hpp>
 #include <twill/bindings/python/bindings.hpp>
 #include <twill/comm/detail/host_values.hpp>
+#include <twill/comm/detail/sum.hpp>
 #include <twill/core/detail/scalar.hpp>
 #include <twill/core/detail/text.hpp>
 
@@ -22,17 +23,35 @@ Matrix<T> copy_of(const Operand<T>& a) {
 }
 
 template <class T>
-struct LargestGap {
+KOKKOS_INLINE_FUNCTION double size_of(const T& entry) {
+  return std::abs(real_part(entry)) + std::abs(imaginary_part(entry));
+}
+
+template <class T>
+struct RootOfDiagonal {
   LocalMatrix<const T> a;
-  LocalMatrix<const T> b;
-  /// Of b. With 0 it finds the largest entry of a.
-  Real<T> share;
+  TriangleMask mask;
+  double* roots;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index j) const {
+    if (mask.above(j) < mask.through(j)) roots[mask.global_column(j)] = std::sqrt(size_of(a(mask.above(j), j)));
+  }
+};
+
+/// A definite matrix's entry is below the product of its row's and its column's root, and so is its rounding.
+template <class T>
+struct LargestAsymmetry {
+  LocalMatrix<const T> a;
+  LocalMatrix<const T> mirrored;
+  TriangleMask mask;
+  const double* roots;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index j, double& largest) const {
     for (Index i = 0; i < static_cast<Index>(a.extent(0)); ++i) {
-      const T gap = a(i, j) - share * b(i, j);
-      const double size = std::abs(real_part(gap)) + std::abs(imaginary_part(gap));
-      if (!(size <= largest)) largest = size * 0 == 0 ? size : HUGE_VAL;
+      const double gap = size_of<T>(a(i, j) - mirrored(i, j));
+      if (gap == 0) continue;
+      const double share = gap / roots[mask.rows.to_global(i, mask.my_row)] / roots[mask.global_column(j)];
+      if (!(share <= largest)) largest = share * 0 == 0 ? share : 1;
     }
   }
 };
@@ -41,20 +60,22 @@ struct LargestGap {
 template <class T>
 void require_hermitian(const Matrix<T>& a) {
   if (a.rows() != a.columns()) return;
+  const char* label = "twill::python::asymmetry";
+  const Communicator& ranks = a.grid().communicator();
   const Matrix<T> mirrored(a.grid(), a.rows(), a.columns(), {a.row_map().block, a.column_map().block});
   redistribute(adjoint(a), mirrored);
-  const auto largest = [&](Real<T> share) {
-    double own = 0;
-    Kokkos::parallel_reduce("twill::python::asymmetry", indices_below(column_count(a.local())),
-                            LargestGap<T>{a.local(), mirrored.local(), share}, Kokkos::Max<double>(own));
-    return all_reduce_value(a.grid().communicator(), std::max(own, 0.0), Reduction::max);
-  };
-  const double gap = largest(1);
-  if (!std::isfinite(gap)) throw Error("solve: the matrix holds NaN or infinity");
-  if (gap == 0 || gap <= std::sqrt(std::numeric_limits<Real<T>>::epsilon()) * largest(0)) return;
+  const TriangleMask mask = mask_of(a, Triangle::lower);
+  const LocalMatrix<double> roots("twill::python::diagonal", a.rows(), 1);
+  for_each_index(label, column_count(a.local()), RootOfDiagonal<T>{a.local(), mask, roots.data()});
+  sum_over_ranks(ranks, roots.data(), a.rows());
+  double own = 0;
+  Kokkos::parallel_reduce(label, indices_below(column_count(a.local())),
+                          LargestAsymmetry<T>{a.local(), mirrored.local(), mask, roots.data()},
+                          Kokkos::Max<double>(own));
+  if (all_reduce_value(ranks, own, Reduction::max) <= std::sqrt(std::numeric_limits<Real<T>>::epsilon())) return;
   throw PivotError(
-      text("solve: the matrix must be symmetric or Hermitian, and an entry differs from its mirror image by ", gap,
-           "; assume_a='pos' reads only one triangle"),
+      "solve: the matrix must be symmetric or Hermitian, with no NaN or infinity; assume_a='pos' reads only one "
+      "triangle",
       0);
 }
 
@@ -105,7 +126,10 @@ template <class T>
 std::vector<Output> eigen_outputs(const Operand<T>& a, const std::optional<Operand<T>>& b, EighOptions options,
                                   bool wants_vectors, Place place, bool is_distributed) {
   // A real matrix's transpose has the same entries in its other triangle.
-  const bool flips = !is_complex<T> && a.is_transposed() && (!b || b->is_transposed());
+  const auto may_flip = [](const Operand<T>& matrix) {
+    return matrix.is_transposed() && matrix.rows() == matrix.columns();
+  };
+  const bool flips = !is_complex<T> && may_flip(a) && (!b || may_flip(*b));
   if (flips) options.triangle = opposite(options.triangle);
   const auto stored = [&](const Operand<T>& matrix) {
     return flips || !matrix.is_transposed() ? matrix.matrix() : Matrix<const T>(copy_of(matrix));

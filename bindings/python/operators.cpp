@@ -100,7 +100,8 @@ void bind_operators(nb::module_& module) {
       .def("adjoint", [](const HeldOperator& a) { return visiting([&] { return HeldOperator(a->adjoint()); }); })
       .def(
           "solve",
-          [](const HeldOperator& a, const Input& b, std::optional<double> tolerance, Index max_iterations) {
+          [](const HeldOperator& a, const Input& b, std::optional<double> tolerance,
+             std::optional<Index> max_iterations) {
             const auto [w, report] = visiting(
                 [&] { return a->solve(b, kernel_solve_options(tolerance, max_iterations, a->range.communicator())); });
             return nb::make_tuple(w.to_python(), report_of(report));

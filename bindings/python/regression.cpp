@@ -21,7 +21,7 @@ nb::dict kernel_report_of(const KernelReport& report) {
 
 nb::tuple fit_ridge(const Input& points, const Input& values, const std::string& family,
                     const std::vector<double>& lengths, double ridge, bool standardize, bool subtract_mean,
-                    const std::string& method, std::optional<double> tolerance, Index max_iterations,
+                    const std::string& method, std::optional<double> tolerance, std::optional<Index> max_iterations,
                     const Ranks* ranks) {
   const auto [model, report] = visiting([&] {
     const Communicator& all = grid_of(ranks).communicator();
@@ -37,8 +37,8 @@ nb::tuple fit_ridge(const Input& points, const Input& values, const std::string&
 nb::tuple fit_process(const Input& points, const Input& values, const std::optional<std::string>& family,
                       const std::vector<double>& lengths, std::optional<double> ridge, const std::string& anisotropy,
                       const std::string& trend, const std::optional<std::pair<Index, Index>>& sphere, bool standardize,
-                      int neighbours, const std::string& method, std::optional<double> tolerance, Index max_iterations,
-                      const Ranks* ranks) {
+                      int neighbours, const std::string& method, std::optional<double> tolerance,
+                      std::optional<Index> max_iterations, const Ranks* ranks) {
   const auto [model, report] = visiting([&] {
     const Communicator& all = grid_of(ranks).communicator();
     GaussianProcessOptions options;

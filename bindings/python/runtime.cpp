@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <Kokkos_Timer.hpp>
 #include <twill/algorithms/data/workspace.hpp>
 #include <twill/algorithms/dense/dense_options.hpp>
@@ -15,6 +17,7 @@ struct Runtime {
   std::recursive_mutex turns;
   /// 0 until Kokkos has started.
   int threads = 0;
+  unsigned long main_thread = 0;
   void* kokkos_threads = nullptr;
   std::optional<Grid> alone;
 };
@@ -41,7 +44,7 @@ void start_runtime(const Communicator* ranks) {
 /// Waits without the GIL, which the thread whose turn it is may need.
 void take_turn() {
   if (runtime().turns.try_lock()) return;
-  std::optional<nb::gil_scoped_release> released;
+  std::optional<GilReleased> released;
   if (PyGILState_Check() != 0) released.emplace();
   runtime().turns.lock();
 }
@@ -64,7 +67,7 @@ Ranks ranks_from(MPI_Fint handle) {
   if (!mpi_is_running())
     throw Error("comm: the MPI that pytwill was built with is not running; mpi4py must use the same library");
   const Communicator ranks = [&] {
-    const nb::gil_scoped_release released;
+    const GilReleased released;
     return Communicator(MPI_Comm_f2c(handle));
   }();
   const Visit visit(&ranks);
@@ -72,6 +75,16 @@ Ranks ranks_from(MPI_Fint handle) {
 }
 
 }  // namespace
+
+GilReleased::~GilReleased() {
+  try {
+    PyEval_RestoreThread(state_);
+  } catch (...) {
+    // As it ends, Python unwinds a daemon thread that wants the GIL. Through a destructor, that would abort the
+    // process.
+    for (;;) pause();
+  }
+}
 
 Visit::Visit(const Communicator* ranks) : turn_(runtime().turns) {
   // Some of the ranks may have started alone, and the others must not wait for them.
@@ -100,7 +113,7 @@ const Grid& grid_of(const Ranks* ranks) {
 }
 
 std::function<void()> interrupt_check(const Communicator& ranks) {
-  if (ranks.size() > 1) return {};
+  if (ranks.size() > 1 || PyThread_get_thread_ident() != runtime().main_thread) return {};
   // Taking the GIL may mean a wait for another thread.
   return [timer = std::make_shared<Kokkos::Timer>()] {
     if (timer->seconds() < 0.1) return;
@@ -112,6 +125,8 @@ std::function<void()> interrupt_check(const Communicator& ranks) {
 
 void bind_runtime(nb::module_& module) {
   nb::register_exception_translator(translate);
+  runtime().main_thread =
+      nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident"));
   module.attr("version") = TWILL_VERSION;
   module.attr("has_device") = gpu_shaped;
   module.def("threads", [] { return visiting([] { return runtime().threads; }); });
@@ -122,7 +137,10 @@ void bind_runtime(nb::module_& module) {
   });
   module.def("after_fork_in_parent", [] { runtime().turns.unlock(); });
   // The child's thread has another identity than the one that holds the lock.
-  module.def("after_fork_in_child", [] { new (&runtime().turns) std::recursive_mutex; });
+  module.def("after_fork_in_child", [] {
+    new (&runtime().turns) std::recursive_mutex;
+    runtime().main_thread = PyThread_get_thread_ident();
+  });
   nb::class_<Ranks>(module, "Ranks").def(nb::new_(&ranks_from));
   // Kokkos's tools write their results at its end. By then Python has dropped all that it ever will.
   Py_AtExit([] {

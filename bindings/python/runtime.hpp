@@ -15,6 +15,19 @@ namespace twill::detail::python {
 
 namespace nb = nanobind;
 
+/// While it lives, this thread does not hold the GIL.
+class GilReleased {
+ public:
+  GilReleased() : state_(PyEval_SaveThread()) {}
+  ~GilReleased();
+
+  GilReleased(const GilReleased&) = delete;
+  GilReleased& operator=(const GilReleased&) = delete;
+
+ private:
+  PyThreadState* state_;
+};
+
 /// For the time of a call into the library. The caller holds the GIL, and gets it back afterwards.
 class Visit {
  public:
@@ -27,7 +40,7 @@ class Visit {
   Visit& operator=(const Visit&) = delete;
 
  private:
-  nb::gil_scoped_release released_;
+  GilReleased released_;
   std::lock_guard<std::recursive_mutex> turn_;
   std::optional<HostSettings> settings_;
 };
@@ -64,8 +77,8 @@ const Grid& grid_of(const Ranks* ranks);
 /// Thrown with Python's error set. It is no std::exception, so that the library does not turn it into its own.
 struct Interrupted {};
 
-/// For a progress callback. It throws if a signal's handler does, as at Ctrl-C. It is empty on several ranks, where one
-/// that stopped would leave the others waiting.
+/// For a progress callback. It throws if a signal's handler does, as at Ctrl-C. It is empty on any thread but the
+/// main one, which alone gets signals, and on several ranks, where one that stopped would leave the others waiting.
 std::function<void()> interrupt_check(const Communicator& ranks);
 
 template <class Progress>

@@ -24,6 +24,8 @@ NOT_MEMORY_BOUND = (
     r"|MultiplyGroups"
     # These have a thread for each row or column of a matrix, which is too few to fill a device anyway.
     r"|RowTerms|NextReflector|SubstituteRows|ChaseTile|ApplySweepBlocks"
+    # Each thread has kilobytes of its own, so only two teams run on a multiprocessor anyway.
+    r"|SumVecchiaTerms|KrigePoints"
 )
 
 

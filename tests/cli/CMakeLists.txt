@@ -30,7 +30,12 @@ function(twill_add_cli_test test ranks filter)
 endfunction()
 
 foreach(ranks ${program_ranks})
-  twill_add_cli_test(cli.${ranks} ${ranks} -Public*:LargeExample.*)
+  # Under the sanitizers these two take minutes, and the solvers' own tests have several ranks.
+  set(left_out "")
+  if(TWILL_SANITIZE AND ranks GREATER 1)
+    set(left_out :StudyCommand.Checks*:StudyCommand.Tunes*)
+  endif()
+  twill_add_cli_test(cli.${ranks} ${ranks} -Public*:LargeExample.*${left_out})
 endforeach()
 if(NOT TWILL_GPU_SHAPE)
   twill_add_cli_test(large-example.2 2 LargeExample.*)

@@ -73,7 +73,12 @@ def check_that_one_ranks_error_reaches_all():
         pytwill.KernelMatrix([0], comm=world) @ ([1, 1] if is_last else [1])
     with pytest.raises(np.linalg.LinAlgError):
         pytwill.cholesky(-np.eye(5), comm=world)
-    dealt = pytwill.DistributedMatrix((4, 4), world)
+    if world.size > 1:
+        with pytest.raises(ValueError, match="ranks disagree on the options"):
+            pytwill.eigh([[1]], eigvals_only=is_last, comm=world)
+        with pytest.raises(ValueError, match="ranks disagree on the options"):
+            pytwill.KernelMatrix([0], method="bad" if is_last else "dense", comm=world)
+    dealt = pytwill.DistributedMatrix((4, 4), world).copy()
     if is_last:
         dealt.local = np.ones((5, 5))
     with pytest.raises(ValueError, match=r"has the shape \(5, 5\)"):

@@ -53,6 +53,18 @@ print(*kept[0] @ [1, 2])
     assert python("-c", code).split() == ["3.0", "3.0"]
 
 
+def test_python_may_end_while_a_daemon_thread_calls_it(python):
+    code = """
+import threading, time, numpy, pytwill
+def loop():
+    while True: pytwill.eigh(numpy.eye(60))
+threading.Thread(target=loop, daemon=True).start()
+time.sleep(0.3)
+print("ended")
+"""
+    assert python("-c", code).split() == ["ended"]
+
+
 def test_joblibs_workers_may_call_it():
     assert max(work(0), *joblib.Parallel(2)(joblib.delayed(work)(seed) for seed in range(2))) < 1e-10
 

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 import scipy.sparse
@@ -17,6 +19,7 @@ def test_a_kronecker_product_is_numpys(rng):
     assert_allclose((2 * product).matvec(x[:, :1]), 2 * wanted @ x[:, :1])
     assert_allclose(product.rmatvec(y), wanted.conj().T @ y)
     assert_allclose(product.T @ y, wanted.T @ y)
+    assert_allclose(pickle.loads(pickle.dumps(product.H)) @ y, wanted.conj().T @ y)
     assert_allclose(y @ product, y @ wanted)
     with pytest.raises(ValueError, match="has 8 rows, and the operator takes 30"):
         product @ y
@@ -32,6 +35,7 @@ def test_a_kernel_matrix_is_scikit_learns(rng, dtype):
     assert matrix.dtype == dtype
     assert_allclose(matrix @ x, wanted @ x, rtol=1e-5)
     assert_allclose(matrix.T @ y, wanted.T @ y, rtol=1e-5)
+    assert_allclose(pickle.loads(pickle.dumps(matrix)).H.rmatvec(x), wanted @ x, rtol=1e-5)
 
 
 def test_scipys_solvers_take_a_kernel_matrix(rng):

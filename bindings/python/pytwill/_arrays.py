@@ -95,5 +95,20 @@ def by_parts(real_map: Callable[[Array], Array], x: Array, scalar: Scalar) -> Ar
     return real_map(converted(x.real, scalar)) + 1j * real_map(converted(x.imag, scalar))
 
 
+def real(name: str, value: Any) -> float:
+    """A number that an argument must be."""
+    if np.ndim(value) != 0 or np.asarray(value).dtype.kind not in "biuf":
+        raise ValueError(f"{name} must be a real number, and is {value!r}")
+    return float(value)
+
+
+def optional_real(name: str, value: Any) -> float | None:
+    return None if value is None else real(name, value)
+
+
+def iteration_limit(name: str, value: Any) -> int | None:
+    return None if value is None else int(min(real(name, value), 2**60))
+
+
 def length_scales(length_scale: Any) -> list[float]:
-    return [] if length_scale is None else [float(length) for length in np.ravel(length_scale)]
+    return [] if length_scale is None else [real("length_scale", length) for length in np.ravel(length_scale)]

@@ -69,7 +69,7 @@ class Operator:
     def columns(self) -> NDArray[np.int64]: ...
     def apply(self, x: _Array, /) -> _Array: ...
     def adjoint(self) -> Operator: ...
-    def solve(self, b: _Array, tolerance: float | None, max_iterations: int, /) -> tuple[_Array, _Fields]: ...
+    def solve(self, b: _Array, tolerance: float | None, max_iterations: int | None, /) -> tuple[_Array, _Fields]: ...
 
 def kronecker(factors: Sequence[tuple[_Array, int, list[int], list[int]]], ranks: Ranks | None, /) -> Operator: ...
 def kernel_matrix(
@@ -106,7 +106,7 @@ def fit_ridge(
     subtract_mean: bool,
     method: str,
     tolerance: float | None,
-    max_iterations: int,
+    max_iterations: int | None,
     ranks: Ranks | None,
     /,
 ) -> tuple[Model, _Fields]: ...
@@ -123,7 +123,7 @@ def fit_process(
     neighbours: int,
     method: str,
     tolerance: float | None,
-    max_iterations: int,
+    max_iterations: int | None,
     ranks: Ranks | None,
     /,
 ) -> tuple[Model, _Fields]: ...

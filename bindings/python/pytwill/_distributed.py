@@ -1,5 +1,6 @@
 """Matrices that are dealt to ranks."""
 
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -73,6 +74,13 @@ class DistributedMatrix:
         for rows, columns, entries in parts:
             whole[np.ix_(rows, columns)] = entries
         return whole
+
+    def copy(self) -> "DistributedMatrix":
+        """Local. Another matrix with the same entries and layout."""
+        return self._of(deepcopy(self.local), self._dealt, self.comm)
+
+    def __deepcopy__(self, memo: object) -> "DistributedMatrix":
+        return self.copy()
 
     @property
     def shape(self) -> tuple[int, int]:

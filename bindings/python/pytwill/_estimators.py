@@ -7,6 +7,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from copy import deepcopy
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,7 +17,7 @@ from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from . import _core, _reports
-from ._arrays import converted, length_scales
+from ._arrays import converted, iteration_limit, length_scales, optional_real, real
 from ._ranks import Comm, on_every_rank, ranks_of, require_same
 
 Table = NDArray[np.float64]
@@ -49,12 +50,12 @@ class _KernelRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
         points, values = on_every_rank(self.comm, checked)
         require_same(self.comm, "the parameters", repr({**self.get_params(), "comm": None}))
+        features = list(getattr(self, "feature_names_in_", [""] * points.shape[1]))
+        require_same(self.comm, "the features' names", features)
         model, report = self._fitted(converted(points, _DOUBLE), converted(values, _DOUBLE))
         targets = getattr(y, "columns", [getattr(y, "name", "")] * (1 if values.ndim == 1 else values.shape[1]))
-        features = getattr(self, "feature_names_in_", [""] * points.shape[1])
         model.set_names([name if isinstance(name, str) else "" for name in (*features, *targets)])
-        self._take(model, is_flat=values.ndim == 1)
-        self.report_ = report
+        self._take(model, is_flat=values.ndim == 1, report=report)
         # A direct solve counts as one.
         self.n_iter_ = max(1, report["iterations"])
         _reports.warn_unless_converged(report, _ConvergenceWarning)
@@ -63,11 +64,13 @@ class _KernelRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a model file, which `twill predict` reads too."""
         check_is_fitted(self)
+        on_every_rank(self.comm, lambda: Path(path).absolute().parent.stat())
         self._model.save(os.fspath(path))
 
     @classmethod
     def load(cls: type[Self], path: str | os.PathLike[str], *, comm: Comm | None = None) -> Self:
         """Reads a model file of `save` or of `twill fit`. A new fit would take the default options."""
+        on_every_rank(comm, lambda: Path(path).stat() if comm is None or comm.rank == 0 else None)
         model = _core.Model.load(os.fspath(path), ranks_of(comm))
         estimator = cls(comm=comm)
         names = [name.decode(errors="replace") for name in model.names()]
@@ -85,8 +88,8 @@ class _KernelRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def _fitted(self, points: Table, values: Table) -> tuple[_core.Model, _reports.Report]:
         raise NotImplementedError
 
-    def _take(self, model: _core.Model, *, is_flat: bool) -> None:
-        self._model, self._is_flat = model, is_flat
+    def _take(self, model: _core.Model, *, is_flat: bool, report: _reports.Report | None = None) -> None:
+        self._model, self._is_flat, self.report_ = model, is_flat, report
         found = model.parameters()
         lengths = found["length_scales"]
         self.kernel_ = found["kernel"]
@@ -177,17 +180,17 @@ class KernelRidge(_KernelRegressor):
             values,
             kernel,
             self._length_scales(kernel, points.shape[1]),
-            float(self.alpha),
+            real("alpha", self.alpha),
             bool(self.standardize),
             bool(self.fit_intercept),
-            self.method,
-            self.tol,
-            self.max_iter,
+            str(self.method),
+            optional_real("tol", self.tol),
+            iteration_limit("max_iter", self.max_iter),
             ranks_of(self.comm),
         )
 
-    def _take(self, model: _core.Model, *, is_flat: bool) -> None:
-        super()._take(model, is_flat=is_flat)
+    def _take(self, model: _core.Model, *, is_flat: bool, report: _reports.Report | None = None) -> None:
+        super()._take(model, is_flat=is_flat, report=report)
         self.dual_coef_ = self._shaped(model.weights())
 
 
@@ -212,7 +215,7 @@ class GaussianProcessRegressor(_KernelRegressor):
     ----------
     kernel_, length_scale_, directions_, ridge_, variance_ : as given or estimated, in the units of X and y.
     intercept_, coef_ : the trend, and its slopes if it is linear.
-    log_marginal_likelihood_value_ : None if the variance is 0.
+    log_marginal_likelihood_value_ : None if the variance is 0, or after `load`.
     report_ : why the search stopped, each kernel's held-out error, and the method and residual of the solve.
     """
 
@@ -250,8 +253,14 @@ class GaussianProcessRegressor(_KernelRegressor):
     def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
         """The means and, with `return_std`, the standard deviations of new observations, noise included."""
         points = self._checked(X)
+        require_same(self.comm, "return_std", bool(return_std))
         means = self._shaped(self._model.predict(points, False))
         return (means, self._shaped(self._model.predict(points, True))) if return_std else means
+
+    def _take(self, model: _core.Model, *, is_flat: bool, report: _reports.Report | None = None) -> None:
+        super()._take(model, is_flat=is_flat, report=report)
+        # A model's file does not keep it.
+        self.log_marginal_likelihood_value_ = None if report is None else report["log_likelihood"]
 
     def _place_of(self, feature: int | str) -> int:
         if not isinstance(feature, str):
@@ -262,23 +271,24 @@ class GaussianProcessRegressor(_KernelRegressor):
         return names.index(feature)
 
     def _fitted(self, points: Table, values: Table) -> tuple[_core.Model, _reports.Report]:
+        if self.sphere is not None and len(self.sphere) != 2:
+            raise ValueError(f"sphere must name a longitude and a latitude, and is {self.sphere!r}")
         model, report = _core.fit_process(
             points,
             values,
             None if self.kernel is None else _kernel_name(self.kernel),
             length_scales(self.length_scale),
-            self.ridge,
-            self.anisotropy,
-            self.trend,
+            optional_real("ridge", self.ridge),
+            str(self.anisotropy),
+            str(self.trend),
             None if self.sphere is None else [self._place_of(feature) for feature in self.sphere],
             bool(self.standardize),
-            self.n_neighbors,
-            self.method,
-            self.tol,
-            self.max_iter,
+            int(real("n_neighbors", self.n_neighbors)),
+            str(self.method),
+            optional_real("tol", self.tol),
+            iteration_limit("max_iter", self.max_iter),
             ranks_of(self.comm),
         )
-        self.log_marginal_likelihood_value_ = report["log_likelihood"]
         if report["estimation_stop"] == "max-iterations":
             message = f"the likelihood was still rising after {report['estimation_iterations']} iterations"
             warnings.warn(message, _ConvergenceWarning, stacklevel=3)

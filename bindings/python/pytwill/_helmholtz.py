@@ -4,7 +4,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import Array, as_array, dtype_of, namespace_of, promoted, require_axes, returned
+from ._arrays import (
+    Array,
+    as_array,
+    dtype_of,
+    iteration_limit,
+    namespace_of,
+    optional_real,
+    promoted,
+    real,
+    require_axes,
+    returned,
+)
 from ._ranks import Comm, on_every_rank, ranks_of, require_same
 from ._reports import warn_unless_converged
 
@@ -34,6 +45,11 @@ def helmholtz(
     It gives a `ConvergenceWarning` if it misses the tolerance.
     """
 
+    require_same(comm, "the options", repr((alpha, boundary is None, tuple(extent), method, rtol, maxiter)))
+    if len(extent) != 4:
+        raise ValueError(f"extent must have the least and the largest x, and then y, and is {extent}")
+    options = (real("alpha", alpha), str(method), optional_real("rtol", rtol), iteration_limit("maxiter", maxiter))
+
     def checked() -> list[Array]:
         values = as_array(f)
         require_axes("f", values, 2)
@@ -51,7 +67,7 @@ def helmholtz(
     def solved(parts: list[Array]) -> Array:
         flat = [part.reshape(-1) for part in parts]
         start = flat[1] if boundary is not None else None
-        u, report = _core.helmholtz(flat[0], start, (nx, ny, *extent), alpha, method, rtol, maxiter, ranks_of(comm))
+        u, report = _core.helmholtz(flat[0], start, (nx, ny, *extent), *options, ranks_of(comm))
         # Jacobi without a tolerance is asked only for its sweeps.
         if method != "jacobi" or rtol is not None:
             warn_unless_converged(report, depth=4)

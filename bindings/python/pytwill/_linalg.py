@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arrays import Array, as_array, converted, dtype_of, namespace_of, promoted, require_axes, returned, scalar_for
 from ._distributed import DistributedMatrix
-from ._ranks import Comm, gathered, on_every_rank
+from ._ranks import Comm, gathered, on_every_rank, require_same
 
 Operand: TypeAlias = ArrayLike | DistributedMatrix
 
@@ -22,7 +22,7 @@ class _Call:
 
     __slots__ = ("arrays", "comm", "is_distributed", "shapes")
 
-    def __init__(self, comm: Comm | None, *operands: Any) -> None:
+    def __init__(self, comm: Comm | None, *operands: Any, options: object = None) -> None:
         dealt = [operand for operand in operands if isinstance(operand, DistributedMatrix)]
         self.is_distributed = bool(dealt)
         self.comm = comm = dealt[0].comm if dealt else comm
@@ -30,6 +30,7 @@ class _Call:
         if comm is None:
             self.arrays = promoted(*operands)
             return
+        require_same(comm, "the options", (len(operands), options))
         matrices = [x if isinstance(x, DistributedMatrix) else DistributedMatrix.from_array(x, comm) for x in operands]
         parts = on_every_rank(comm, lambda: promoted(*(matrix._checked_local() for matrix in matrices)))
         scalar = scalar_for(gathered(comm, dtype_of(parts[0])))
@@ -89,8 +90,9 @@ def cholesky(a: Operand, *, upper: bool = False, lower: bool | None = None, comm
     As in `numpy.linalg.cholesky`, it is by default the lower one, with ``a = L @ L.conj().T``. `lower` is SciPy's way
     to choose. Raises `numpy.linalg.LinAlgError` if there is no factor.
     """
-    call = _Call(comm, _operand("a", a, comm, 2))
-    return call.result(_core.cholesky(call.arrays[0], call.shapes[0], not upper if lower is None else lower))
+    is_lower = not upper if lower is None else bool(lower)
+    call = _Call(comm, _operand("a", a, comm, 2), options=is_lower)
+    return call.result(_core.cholesky(call.arrays[0], call.shapes[0], is_lower))
 
 
 def solve(a: Operand, b: Operand, *, lower: bool = False, assume_a: str | None = None, comm: Comm | None = None) -> Any:
@@ -103,8 +105,9 @@ def solve(a: Operand, b: Operand, *, lower: bool = False, assume_a: str | None =
         raise ValueError(f"solve takes only positive definite matrices, and assume_a is {assume_a!r}")
     comm = _comm_of(comm, a, b)
     matrix, given = _operand("a", a, comm, 2), _operand("b", b, comm, 1, 2)
-    call = _Call(comm, matrix, given[:, None] if _is_vector(given) else given)
-    x = call.result(_core.solve(*call.pair(), lower or assume_a is None, assume_a is None))
+    options = (bool(lower) or assume_a is None, assume_a is None)
+    call = _Call(comm, matrix, given[:, None] if _is_vector(given) else given, options=options)
+    x = call.result(_core.solve(*call.pair(), *options))
     return _whole(x)[:, 0] if _is_vector(given) else x
 
 
@@ -139,13 +142,20 @@ def eigh(
     if subset_by_index is not None and not 0 <= subset_by_index[0] <= subset_by_index[1]:
         raise ValueError(f"subset_by_index must be a first and a last index from 0, and is {subset_by_index}")
     comm = _comm_of(comm, a, b)
-    call = _Call(comm, _operand("a", a, comm, 2), *([] if b is None else [_operand("b", b, comm, 2)]))
-    is_lower = lower if UPLO is None else UPLO.upper() == "L"
+    matrices = [_operand(name, given, comm, 2) for name, given in (("a", a), ("b", b)) if given is not None]
+    options = (
+        bool(lower) if UPLO is None else UPLO.upper() == "L",
+        None if subset_by_index is None else (int(subset_by_index[0]), int(subset_by_index[1])),
+        None if subset_by_value is None else (float(subset_by_value[0]), float(subset_by_value[1])),
+        not eigvals_only,
+    )
+    call = _Call(comm, *matrices, options=options)
     try:
-        outputs = _core.eigh(*call.pair(), is_lower, subset_by_index, subset_by_value, not eigvals_only)
+        outputs = _core.eigh(*call.pair(), *options)
     except ValueError as error:
         # As in SciPy, where b has no factor. It is a ValueError too.
-        raise error if b is None else LinAlgError(str(error)) from None
+        is_about_b = b is not None and tuple(matrices[0].shape) == tuple(matrices[1].shape)
+        raise LinAlgError(str(error)) if is_about_b else error from None
     values = namespace_of(call.arrays[0]).asarray(outputs[0])
     return values if eigvals_only else (values, call.result(outputs[1]))
 

@@ -5,7 +5,9 @@ over ranks, so they suit only an operator without `comm`.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from copy import deepcopy
+from functools import cached_property, partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -21,8 +23,11 @@ from ._arrays import (
     by_parts,
     converted,
     dtype_of,
+    iteration_limit,
     length_scales,
+    optional_real,
     promoted,
+    real,
     require_axes,
     returned,
     scalar_for,
@@ -32,10 +37,17 @@ from ._reports import warn_unless_converged
 
 
 class _Operator(LinearOperator):
-    def __init__(self, core: _core.Operator, scalar: Scalar, comm: Comm | None) -> None:
+    def __init__(self, core: _core.Operator, scalar: Scalar, comm: Comm | None, make: Callable[[], Any]) -> None:
+        """`make` gives the same operator again."""
         super().__init__(scalar, core.shape)
         self._core = core
+        self._make = make
         self.comm = comm
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.comm is not None:
+            raise TypeError("an operator that lies on the ranks of a communicator cannot be pickled or copied")
+        return self._make, ()
 
     @property
     def row_indices(self) -> NDArray[np.int64]:
@@ -79,7 +91,12 @@ class _Operator(LinearOperator):
 
     @cached_property
     def _kept_adjoint(self) -> LinearOperator:
-        return _Operator(self._core.adjoint(), self.dtype, self.comm)
+        adjoint = _Operator(self._adjoint_core(), self.dtype, self.comm, partial(attrgetter("H"), self))
+        adjoint._kept_adjoint = self
+        return adjoint
+
+    def _adjoint_core(self) -> _core.Operator:
+        return self._core.adjoint()
 
 
 class Kronecker(_Operator):
@@ -105,7 +122,7 @@ class Kronecker(_Operator):
             else (converted(matrix, scalar), 0, [], [])
             for matrix in matrices
         ]
-        super().__init__(_core.kronecker(parts, ranks_of(comm)), scalar, comm)
+        super().__init__(_core.kronecker(parts, ranks_of(comm)), scalar, comm, partial(Kronecker, deepcopy(matrices)))
 
 
 class KernelMatrix(_Operator):
@@ -132,6 +149,8 @@ class KernelMatrix(_Operator):
         compression_tol: float | None = None,
         comm: Comm | None = None,
     ) -> None:
+        require_same(comm, "the options", repr((sources is None, kernel, length_scale, ridge, method, compression_tol)))
+
         def checked() -> list[Array]:
             arrays = promoted(*(as_array(given) for given in (points, sources) if given is not None))
             for array in arrays:
@@ -144,21 +163,32 @@ class KernelMatrix(_Operator):
 
         arrays = on_every_rank(comm, checked)
         scalar = scalar_for(gathered(comm, dtype_of(arrays[0])))
-        rows, columns = [*(converted(array, scalar) for array in arrays), None][:2]
-        options = (kernel, length_scales(length_scale), ridge, method, compression_tol, ranks_of(comm))
-        super().__init__(_core.kernel_matrix(rows, columns, *options), scalar, comm)
-        self._transposed = None if columns is None else (columns.copy(), rows.copy(), *options)
+        self._points, self._sources = [*(deepcopy(converted(array, scalar)) for array in arrays), None][:2]
+        self._options = (
+            str(kernel),
+            length_scales(length_scale),
+            real("ridge", ridge),
+            str(method),
+            optional_real("compression_tol", compression_tol),
+        )
+        core = _core.kernel_matrix(self._points, self._sources, *self._options, ranks_of(comm))
+        named = zip(("kernel", "length_scale", "ridge", "method", "compression_tol"), self._options, strict=True)
+        super().__init__(
+            core, scalar, comm, partial(KernelMatrix, self._points, self._sources, **dict[str, Any](named))
+        )
 
-    def solve(self, b: ArrayLike, *, rtol: float | None = None, maxiter: int = 10000) -> Array:
+    def solve(self, b: ArrayLike, *, rtol: float | None = None, maxiter: int | None = None) -> Array:
         """Solves for a vector or for each column of a matrix, with a method and a preconditioner that suit the kernel.
 
         `rtol` is the relative residual, by default the root of the precision's epsilon. Missing it gives a
         `ConvergenceWarning`.
         """
+        require_same(self.comm, "the options", (rtol, maxiter))
+        limits = optional_real("rtol", rtol), iteration_limit("maxiter", maxiter)
         reports = []
 
         def solved(part: Array) -> Any:
-            w, report = self._core.solve(part, rtol, maxiter)
+            w, report = self._core.solve(part, *limits)
             reports.append(report)
             return w
 
@@ -168,9 +198,7 @@ class KernelMatrix(_Operator):
         return result
 
     def _adjoint(self) -> LinearOperator:
-        return self if self._transposed is None else self._kept_adjoint
+        return self if self._sources is None else self._kept_adjoint
 
-    @cached_property
-    def _kept_adjoint(self) -> LinearOperator:
-        assert self._transposed is not None
-        return _Operator(_core.kernel_matrix(*self._transposed), self.dtype, self.comm)
+    def _adjoint_core(self) -> _core.Operator:
+        return _core.kernel_matrix(self._sources, self._points, *self._options, ranks_of(self.comm))

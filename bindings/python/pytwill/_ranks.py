@@ -51,7 +51,7 @@ def _raise_first(comm: Comm, own: Exception | None) -> None:
 
 
 def gathered(comm: Comm | None, value: Result) -> list[Result]:
-    return [value] if comm is None else list(comm.allgather(value))
+    return [value] if comm is None or ranks_of(comm) is None else list(comm.allgather(value))
 
 
 def require_same(comm: Comm | None, what: str, value: object) -> None:
