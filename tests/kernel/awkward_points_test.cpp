@@ -26,7 +26,7 @@ TEST(AwkwardPoints, ManyEqualOnesDoNotPassForALowRank) {
   const auto is_low_rank = [&](const Kernel<double>& kernel) {
     const KernelMatrix<double> matrix = matrix_of(cloud, kernel, 0.01, {});
     const detail::kernel::Decay decay =
-        detail::kernel::probe_decay(detail::kernel::KernelMatrixState<double>::of(matrix).system, 1e-10);
+        detail::kernel::probe_decay(detail::kernel::KernelMatrixState<double>::of(matrix).system, 1e-10, 1000);
     return decay.is_complete && decay.rank < 1000;
   };
   EXPECT_FALSE(is_low_rank(Matern32{0.05}));

@@ -123,7 +123,7 @@ class DenseProcess {
 
 /// The kernel that a report of the parameters describes.
 inline Function kernel_from(const ProcessParameters& parameters) {
-  const Function k = by_definition({parameters.kernel, parameters.length_scales});
+  Function k = by_definition({parameters.kernel, parameters.length_scales});
   if (parameters.directions.empty()) return k;
   return [k, directions = parameters.directions](const Coordinates& x, const Coordinates& y) {
     const auto turned = [&](const Coordinates& point) {

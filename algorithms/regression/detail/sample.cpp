@@ -62,6 +62,7 @@ Sample sample_of(const Vector<const T>& points, const Detrended<T>& data, const 
   widen<T>(data.columns.column_window(0, terms).local(), column_range(given.matrix(), axes, terms));
   std::vector<ModelColumn> units = describe_columns(points, 0, true, true);
   std::vector<double> deviations;
+  deviations.reserve(axes);
   for (ModelColumn& unit : units) deviations.push_back(std::exchange(unit.scale, 1));
   units.resize(axes + terms);
   double log_of_spreads = 0;
