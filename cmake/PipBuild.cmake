@@ -12,13 +12,14 @@ endif()
 if(CMAKE_CXX_COMPILER)
   list(APPEND settings CXX=${CMAKE_CXX_COMPILER})
 endif()
-list(JOIN CMAKE_PREFIX_PATH ":" prefixes)
+string(JOIN ":" prefixes ${CMAKE_PREFIX_PATH} $ENV{CMAKE_PREFIX_PATH})
 # pip's own CMake and Ninja serve for Kokkos too.
-cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
-cmake_path(GET CMAKE_MAKE_PROGRAM PARENT_PATH ninja_folder)
+get_filename_component(cmake_folder "${CMAKE_COMMAND}" DIRECTORY)
+get_filename_component(ninja_folder "${CMAKE_MAKE_PROGRAM}" DIRECTORY)
+string(JOIN ":" path "$ENV{PATH}" ${cmake_folder} ${ninja_folder})
 execute_process(
-  COMMAND ${CMAKE_COMMAND} -E env ${settings} "CMAKE_PREFIX_PATH=${prefixes}:$ENV{CMAKE_PREFIX_PATH}"
-          "PATH=$ENV{PATH}:${cmake_folder}:${ninja_folder}"
+  COMMAND ${CMAKE_COMMAND} -E env ${settings} "CMAKE_PREFIX_PATH=${prefixes}"
+          "PATH=${path}"
           bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts/prepare-for-pip "${Python_INCLUDE_DIR}" ${TWILL_REQUIRE_BACKEND}
   OUTPUT_VARIABLE found ERROR_VARIABLE complaint RESULT_VARIABLE failed)
 if(failed)

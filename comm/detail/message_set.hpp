@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <twill/comm/detail/state.hpp>
 #include <twill/comm/traffic.hpp>
 #include <vector>
 
@@ -34,7 +35,7 @@ class MessageSet {
 
   /// Makes progress, and says whether all have completed. The set is then empty.
   bool test() {
-    if (empty()) return true;
+    if (empty() && !mpi_is_running()) return true;
     int done = 0;
     MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE);
     if (done != 0) requests_.clear();

@@ -51,7 +51,7 @@ TEST_F(ProcessCommand, PrintsParametersInTheTablesUnitsAndWhichKernelWon) {
       twill("fit t.csv --target y --where 1=TRAIN --standardize --length-scale 0.5 --ridge 0.001 --trend linear -o m");
   EXPECT_THAT(fit.out, HasSubstr("so gaussian won"));
   // Half of the deviation of the training rows' x.
-  EXPECT_THAT(twill("info m").out, testing::AllOf(HasSubstr("length scale    5.78"), HasSubstr("per unit of x")));
+  EXPECT_THAT(twill("info m").out, testing::AllOf(HasSubstr("length scale    5.7783"), HasSubstr("per unit of x")));
 }
 
 TEST_F(ProcessCommand, TakesAnglesAndPicksRowsOfAnArray) {

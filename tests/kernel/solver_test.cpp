@@ -15,9 +15,9 @@ struct Way {
 };
 
 const std::vector<Way> all_ways{{KernelMethod::automatic, KernelPreconditioner::automatic},
-                                {KernelMethod::dense, KernelPreconditioner::automatic},
                                 {KernelMethod::stored, KernelPreconditioner::pivoted_cholesky},
-                                {KernelMethod::fused, KernelPreconditioner::sparse_inverse}};
+                                {KernelMethod::fused, KernelPreconditioner::sparse_inverse},
+                                {KernelMethod::dense, KernelPreconditioner::automatic}};
 
 double true_residual(const Function& k, const Cloud& cloud, double ridge, const Numbers& b, const Numbers& w) {
   return relative_gap(dense_product(k, cloud, cloud, w, ridge), b);
@@ -237,7 +237,11 @@ struct NotAKernel {
 TEST(KernelSolver, EndsOnAFunctorThatIsNotFinite) {
   for (const Way& way : all_ways) {
     const KernelMatrix<double> matrix = matrix_of(random_cloud(20, 1, 1), NotAKernel{not_a_number}, 0.1, {way.method});
-    EXPECT_EQ(solved(matrix, random_numbers(20, 2), way.options(1e-8)).report.reason, StopReason::not_finite);
+    if (way.method == KernelMethod::dense) {
+      EXPECT_ERROR(solved(matrix, random_numbers(20, 2)), "or not finite");
+    } else {
+      EXPECT_EQ(solved(matrix, random_numbers(20, 2), way.options(1e-8)).report.reason, StopReason::not_finite);
+    }
   }
 }
 
