@@ -2,16 +2,12 @@
 
 import ast
 import multiprocessing
-import os
-import signal
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import joblib
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
 
 import pytwill
 
@@ -77,11 +73,18 @@ def test_a_forked_child_may_call_it():
     assert work(2) < 1e-10
 
 
-def test_ctrl_c_from_a_thread_that_needs_the_gil_stops_a_solve():
-    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
-    with pytest.raises(KeyboardInterrupt):
-        pytwill.helmholtz(np.ones((200, 200)), method="jacobi", maxiter=10**12)
-    assert_allclose(pytwill.solve([[2]], [1]), [0.5])
+def test_ctrl_c_from_a_thread_that_needs_the_gil_stops_a_solve(python):
+    code = """
+import os, signal, threading, numpy, pytwill
+# A job in the background starts with the signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    pytwill.helmholtz(numpy.ones((200, 200)), method="jacobi", maxiter=10**12)
+except KeyboardInterrupt:
+    print(*pytwill.solve([[4]], [1]))
+"""
+    assert python("-c", code).split() == ["0.25"]
 
 
 def test_the_stubs_name_all_that_the_extension_has():
