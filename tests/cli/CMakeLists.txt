@@ -30,10 +30,10 @@ function(twill_add_cli_test test ranks filter)
 endfunction()
 
 foreach(ranks ${program_ranks})
-  # Under the sanitizers these two take minutes, and the solvers' own tests have several ranks.
+  # Under the sanitizers each launch takes seconds, and the tests of bad input make dozens.
   set(left_out "")
   if(TWILL_SANITIZE AND ranks GREATER 1)
-    set(left_out :StudyCommand.Checks*:StudyCommand.Tunes*)
+    set(left_out :*Bad*:*NamesTheCause*)
   endif()
   twill_add_cli_test(cli.${ranks} ${ranks} -Public*:LargeExample.*${left_out})
 endforeach()

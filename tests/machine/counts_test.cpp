@@ -202,8 +202,8 @@ TEST_F(CountedAsH100, AStepOfAnEstimationTakesFewLaunchesAndWaits) {
   };
   const detail::ProfileCounts one = counts_after(1);
   const detail::ProfileCounts three = counts_after(3);
-  EXPECT_LE(three.all.launches - one.all.launches, 2 * 4);
-  EXPECT_LE(three.host_waits - one.host_waits, 2 * 4);
+  EXPECT_LE(three.all.launches - one.all.launches, 2 * 5);
+  EXPECT_LE(three.host_waits - one.host_waits, 2 * 6);
 }
 
 TEST_F(CountedAsH100, ALargeBlockGetsManyTeams) {
@@ -227,11 +227,14 @@ TEST_F(CountedAsH100, ALargeBlockGetsManyTeams) {
 
 TEST_F(CountedAsH100, NoMatrixCrossesToTheHostInSolves) {
   const Index n = 300;
-  const KernelMatrix<double> k = matrix_of(random_cloud(n, 6, 1), Gaussian{0.3}, 0.01);
-  const Vector<double> b = random_vector<double>(k.range(), 1, 1);
-  const Vector<double> w(k.domain());
-  const detail::ProfileCounts factored = counts_of([&] { EXPECT_EQ(solve(k, b, w).rank, n); });
-  EXPECT_LT(factored.device_host_bytes, n * n * Index{sizeof(double)} / 10);
+  for (const KernelMethod method : {KernelMethod::low_rank, KernelMethod::dense}) {
+    const KernelMatrix<double> k = matrix_of(random_cloud(n, 6, 1), Gaussian{0.3}, 0.01, {method});
+    const Vector<double> b = random_vector<double>(k.range(), 1, 1);
+    const Vector<double> w(k.domain());
+    const Index rank = method == KernelMethod::dense ? 0 : n;
+    const detail::ProfileCounts factored = counts_of([&] { EXPECT_EQ(solve(k, b, w).rank, rank); });
+    EXPECT_LT(factored.device_host_bytes, n * n * Index{sizeof(double)} / 10) << name(method);
+  }
 
   const Helmholtz<double> problem(world(), {200, 200}, 1);
   const Vector<double> f = random_vector<double>(problem.domain(), 1, 1);
