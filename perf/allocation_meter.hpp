@@ -8,10 +8,12 @@
 
 namespace twill::perf {
 
-/// Watches, through Kokkos Tools, the allocations made while it exists whose labels start with a prefix.
+/// Watches, through Kokkos Tools, the allocations made while it exists whose labels start with a prefix, but not with
+/// another one.
 class AllocationMeter {
  public:
-  explicit AllocationMeter(std::string prefix = "") : prefix_(std::move(prefix)) {
+  explicit AllocationMeter(std::string prefix = "", std::string except = "")
+      : prefix_(std::move(prefix)), except_(std::move(except)) {
     active = this;
     Kokkos::Tools::Experimental::set_allocate_data_callback(allocated);
     Kokkos::Tools::Experimental::set_deallocate_data_callback(freed);
@@ -31,6 +33,7 @@ class AllocationMeter {
   static void allocated(Kokkos_Profiling_SpaceHandle /*space*/, const char* label, const void* address,
                         std::uint64_t bytes) {
     if (std::string(label).rfind(active->prefix_, 0) != 0) return;
+    if (!active->except_.empty() && std::string(label).rfind(active->except_, 0) == 0) return;
     active->live_ += active->sizes_[address] = static_cast<Index>(bytes);
     active->peak_ = std::max(active->peak_, active->live_);
   }
@@ -43,6 +46,7 @@ class AllocationMeter {
   static inline AllocationMeter* active = nullptr;
   Kokkos::Tools::Experimental::EventSet earlier_ = Kokkos::Tools::Experimental::get_callbacks();
   std::string prefix_;
+  std::string except_;
   std::map<const void*, Index> sizes_;
   Index live_ = 0;
   Index peak_ = 0;
