@@ -24,7 +24,6 @@ from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 Table = NDArray[np.float64]
 NEIGHBOURS = 30
-OPTIMIZER = "lbfgs"
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,7 @@ def gpboost_rows(program: Path, data: Path) -> Iterator[Row]:
     found = ours["parameters"]
     start = time.perf_counter()
     peer = gpboost.GPModel(gp_coords=points, cov_function="exponential", gp_approx="vecchia", num_neighbors=NEIGHBOURS)
-    peer.fit(y=values, X=terms, params={"optimizer_cov": OPTIMIZER})
+    peer.fit(y=values, X=terms)
     seconds = time.perf_counter() - start
 
     # Vecchia's likelihood depends on the order of the points, so each program judges both estimates in its own.

@@ -5,7 +5,6 @@ add_executable(cli_tests
   eig_test.cpp examples_test.cpp fit_test.cpp helmholtz_test.cpp info_test.cpp kron_test.cpp limits_test.cpp
   multiply_test.cpp nanotube_test.cpp process_test.cpp solve_test.cpp study_test.cpp)
 twill_host_only(cli_tests)
-target_compile_definitions(cli_tests PRIVATE TWILL_TEST_FOLDER="${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(cli_tests PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests twill_program
   example_collocation example_density_matrix example_fourier example_heat example_kanban example_molecules
@@ -23,7 +22,8 @@ function(twill_add_cli_test test ranks filter)
   endif()
   add_test(NAME ${test} COMMAND cli_tests --gtest_filter=${filter})
   twill_test_uses_ranks(${test} ${ranks} TWILL_RANKS=${ranks} "TWILL_LAUNCHER=${launcher}"
-    TWILL_PROGRAM=$<TARGET_FILE:twill_program> TWILL_EXAMPLES=$<TARGET_FILE_DIR:example_density_matrix>)
+    TWILL_PROGRAM=$<TARGET_FILE:twill_program> TWILL_EXAMPLES=$<TARGET_FILE_DIR:example_density_matrix>
+    TWILL_TEST_FOLDER=${PROJECT_SOURCE_DIR}/tests)
   if(test MATCHES "^public-")
     set_tests_properties(${test} PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
   endif()

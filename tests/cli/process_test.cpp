@@ -86,7 +86,7 @@ TEST_F(ProcessCommand, NamesTheCauseOfBadInput) {
   expect_failure(twill("fit t.csv --target y --where set=train --length-scale 1 --anisotropy full -o m"), 2,
                  "leave out one");
   write_file(folder / "new.csv", "depth,width\n11,-0.5\n");
-  const std::string old = "predict '" TWILL_TEST_FOLDER "/kernel/version-1.model' new.csv -o p.txt";
+  const std::string old = "predict '" + environment("TWILL_TEST_FOLDER") + "/kernel/version-1.model' new.csv -o p.txt";
   expect_failure(twill(old + " --deviation ./p.txt"), 2, "need a file each");
   expect_failure(twill(old + " --deviation d.txt"), 2, "format version 1");
   EXPECT_EQ(names_in(folder).count("p.txt"), 0);
