@@ -60,7 +60,7 @@ class _Operator(LinearOperator):
         return self._core.columns()
 
     def apply(self, x: ArrayLike) -> Array:
-        """The product with a vector or matrix, in the operator's precision. Unlike `@`, it leaves x on its device."""
+        """The product with a vector or matrix, in the operator's precision."""
         return self._mapped(self._core.apply, x, self.shape[1])
 
     def _mapped(self, work: Callable[[Array], Any], x: ArrayLike, rows: int) -> Array:
