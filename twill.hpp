@@ -4,6 +4,7 @@
 #include <twill/algorithms/data/arithmetic.hpp>
 #include <twill/algorithms/data/blocks.hpp>
 #include <twill/algorithms/data/distribution.hpp>
+#include <twill/algorithms/data/field.hpp>
 #include <twill/algorithms/data/matrix.hpp>
 #include <twill/algorithms/data/operator.hpp>
 #include <twill/algorithms/data/redistribute_matrix.hpp>
@@ -26,6 +27,7 @@
 #include <twill/algorithms/regression/regression.hpp>
 #include <twill/algorithms/regression/scores.hpp>
 #include <twill/algorithms/stencil/helmholtz_solver.hpp>
+#include <twill/algorithms/stencil/multigrid_solver.hpp>
 #include <twill/comm/all_to_all.hpp>
 #include <twill/comm/broadcast.hpp>
 #include <twill/comm/checks.hpp>

@@ -10,6 +10,7 @@ target_sources(twill PRIVATE
   data/detail/exchange.cpp
   data/detail/gaps.cpp
   data/detail/ghost_points.cpp
+  data/detail/ghosts.cpp
   data/detail/largest_parts.cpp
   data/detail/matrix_shape.cpp
   data/detail/move_rows.cpp
@@ -24,6 +25,7 @@ target_sources(twill PRIVATE
   data/detail/transfer.cpp
   data/detail/triangle_mask.cpp
   data/distribution.cpp
+  data/field.cpp
   data/operator.cpp
   data/redistribute_matrix.cpp
   data/redistribute_vector.cpp
@@ -125,6 +127,7 @@ target_sources(twill PRIVATE
   kronecker/sum_solver.cpp
   krylov/detail/bicgstab_cycle.cpp
   krylov/detail/cg_cycle.cpp
+  krylov/detail/gmres_cycle.cpp
   krylov/detail/solve_monitor.cpp
   krylov/solvers.cpp
   regression/detail/columns.cpp
@@ -150,11 +153,24 @@ target_sources(twill PRIVATE
   regression/quadrature.cpp
   regression/regression.cpp
   regression/scores.cpp
-  stencil/detail/block_halo.cpp
   stencil/detail/cg_steps.cpp
   stencil/detail/direct_steps.cpp
   stencil/detail/five_points.cpp
   stencil/detail/jacobi_pass.cpp
   stencil/detail/jacobi_steps.cpp
+  stencil/detail/multigrid/block_move.cpp
+  stencil/detail/multigrid/coarse_network.cpp
+  stencil/detail/multigrid/correction.cpp
+  stencil/detail/multigrid/hierarchy.cpp
+  stencil/detail/multigrid/smoother.cpp
+  stencil/detail/multigrid/stages.cpp
+  stencil/detail/multigrid/tail.cpp
+  stencil/detail/multigrid_steps.cpp
+  stencil/detail/partition.cpp
+  stencil/detail/row_sweep.cpp
+  stencil/detail/sine_transform.cpp
+  stencil/elliptic.cpp
   stencil/helmholtz.cpp
-  stencil/helmholtz_solver.cpp)
+  stencil/helmholtz_solver.cpp
+  stencil/mesh.cpp
+  stencil/multigrid_solver.cpp)

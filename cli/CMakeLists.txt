@@ -7,7 +7,7 @@ twill_host_only(twill_arguments)
 target_link_libraries(twill_arguments PRIVATE CLI11::CLI11)
 
 add_executable(twill_program
-  console.cpp eig.cpp fit.cpp helmholtz.cpp info.cpp kron.cpp kron_grid.cpp main.cpp model_summary.cpp multiply.cpp
+  console.cpp eig.cpp fit.cpp helmholtz.cpp helmholtz_multigrid.cpp info.cpp kron.cpp kron_grid.cpp main.cpp model_summary.cpp multiply.cpp
   predict.cpp solve.cpp study.cpp)
 twill_compile_options(twill_program)
 target_link_libraries(twill_program PRIVATE twill_arguments twill_perf nlohmann_json::nlohmann_json)

@@ -181,27 +181,46 @@ void add_kron_grid(CLI::App& command, KronGridArguments& grid) {
 
 void add_helmholtz(CLI::App& command, HelmholtzArguments& helmholtz) {
   const auto take_size = [&](const std::string& text) {
-    const std::vector<int> counts = positive_integers(text);
-    if (counts.empty() || counts.size() > 2) {
-      throw CLI::ValidationError("--size", "'" + text + "' is not NXxNY, such as 500x500, with at least 3 points each");
+    helmholtz.size = positive_integers(text);
+    if (helmholtz.size.empty() || helmholtz.size.size() > 3) {
+      throw CLI::ValidationError(
+          "--size", "'" + text + "' is not NXxNY or NXxNYxNZ, such as 500x500, with at least 3 points each");
     }
-    helmholtz.nx = counts.front();
-    helmholtz.ny = counts.back();
+    if (helmholtz.size.size() == 1) helmholtz.size.push_back(helmholtz.size.front());
   };
   CLI::App& source = *command.add_option_group("Problem")->require_option(1);
   source
       .add_option_function<std::string>("--size", take_size, "The model problem on so many points, boundary included")
-      ->type_name("NXxNY");
-  source.add_option("--rhs", helmholtz.rhs, "f at every point, with a row for each x")->type_name("FILE");
-  add_number(command, "--alpha", helmholtz.alpha, "The equation is u_xx + u_yy - alpha u = f")->required();
-  command.add_option("--method", helmholtz.method, "Default: direct, or jacobi with --sweeps")
-      ->transform(CLI::IsMember({"jacobi", "cg", "direct"}, CLI::ignore_case));
+      ->type_name("NXxNY[xNZ]");
+  source
+      .add_option("--rhs", helmholtz.rhs,
+                  "f at every point, with a row for each x, or a .npy array of three dimensions")
+      ->type_name("FILE");
+  add_number(command, "--alpha", helmholtz.alpha, "The equation is div(k grad u) - alpha u = f (default: 0)");
+  command.add_option("--coefficient", helmholtz.coefficient, "k at every point, in the shape of f (default: 1)")
+      ->type_name("FILE");
+  const auto take_boundary = [](const std::string& text) {
+    std::string kind = CLI::detail::to_lower(text);
+    if (kind == "dirichlet" || kind == "neumann" || kind == "periodic") return kind;
+    throw CLI::ValidationError("--boundary", "'" + text + "' is not dirichlet, neumann or periodic");
+  };
+  add_list(command, "--boundary", helmholtz.boundaries, take_boundary,
+           "dirichlet (the default), neumann or periodic: for all sides, for each axis, or for each end of each axis")
+      ->type_name("KIND,...");
+  command
+      .add_option("--method", helmholtz.method,
+                  "Default: direct, or jacobi with --sweeps; multigrid for what those cannot solve")
+      ->transform(CLI::IsMember({"jacobi", "cg", "direct", "multigrid"}, CLI::ignore_case));
+  command
+      .add_option("--acceleration", helmholtz.acceleration,
+                  "Around multigrid's cycles (default: cg, or gmres for a negative alpha)")
+      ->transform(CLI::IsMember({"none", "cg", "gmres"}, CLI::ignore_case));
   add_number(command, "--omega", helmholtz.omega, "Jacobi's relaxation (default: 1)");
-  add_count(command, "--sweeps", helmholtz.sweeps, "The most sweeps of Jacobi, or iterations of CG");
+  add_count(command, "--sweeps", helmholtz.sweeps, "The most sweeps of Jacobi, or iterations of CG or multigrid");
   add_number(command, "--tolerance", helmholtz.tolerance, "Stop at this residual");
   command.add_option("--threading", helmholtz.threading, "Who calls MPI during Jacobi (default: masteronly)")
       ->transform(CLI::IsMember({"masteronly", "funneled", "serialized", "multiple"}, CLI::ignore_case));
-  add_grid(command, helmholtz.grid_rows, helmholtz.grid_columns, "the one with the shortest cuts");
+  add_counts(command, "--grid", helmholtz.grid, "2x3", "The ranks along each axis (default: with the shortest cuts)");
   command.add_option("-o,--output", helmholtz.output, "u, in the format of its extension")->type_name("FILE");
   add_table_flags(command, helmholtz.tables);
 }
@@ -309,7 +328,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   add_eig(add_command("eig", "Find the eigenvalues and vectors of a symmetric or Hermitian matrix", eig), eig);
   add_kron(add_command("kron", "Multiply a vector by a Kronecker product of matrices", kron), kron);
   add_kron_grid(add_command("kron-grid", "Find the grid of ranks for a Kronecker product", kron_grid), kron_grid);
-  add_helmholtz(add_command("helmholtz", "Solve the Helmholtz equation on a square", helmholtz), helmholtz);
+  add_helmholtz(add_command("helmholtz", "Solve the Helmholtz equation on a square or cube", helmholtz), helmholtz);
   add_fit(add_command("fit", "Fit a Gaussian process to a table, and estimate what is not given", fit), fit);
   add_predict(add_command("predict", "Apply a fitted model to a table", predict), predict);
   add_study(add_command("study", "Check and time Twill beside its peers", study), study);

@@ -73,19 +73,21 @@ struct KronGridArguments {
 
 struct HelmholtzArguments {
   /// The model problem's size, unless f comes from a file.
-  int nx = 0;
-  int ny = 0;
+  std::vector<int> size;
   std::optional<std::string> rhs;
+  std::optional<std::string> coefficient;
+  /// For all sides, for each axis, or for each end of each.
+  std::vector<std::string> boundaries;
   std::optional<std::string> output;
   double alpha = 0;
-  /// Empty if not given, as `threading` is.
+  /// Empty if not given, as `acceleration` and `threading` are.
   std::string method;
+  std::string acceleration;
   std::optional<double> omega;
   std::optional<std::int64_t> sweeps;
   std::optional<double> tolerance;
   std::string threading;
-  int grid_rows = 0;
-  int grid_columns = 0;
+  std::vector<int> grid;
   formats::TableOptions tables;
 };
 

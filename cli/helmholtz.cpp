@@ -2,11 +2,10 @@
 #include <twill/algorithms/data/arithmetic.hpp>
 #include <twill/algorithms/stencil/detail/methods.hpp>
 #include <twill/algorithms/stencil/helmholtz_solver.hpp>
-#include <twill/cli/commands.hpp>
+#include <twill/cli/helmholtz.hpp>
 #include <twill/core/detail/copy_block.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/formats/matrix_writer.hpp>
-#include <twill/formats/points_file.hpp>
 #include <twill/perf/model_problem.hpp>
 #include <twill/perf/timing.hpp>
 
@@ -32,25 +31,13 @@ HelmholtzOptions solver_options(const Console& console, const HelmholtzArguments
   return options;
 }
 
-std::vector<std::string> unused_options(const HelmholtzArguments& arguments, HelmholtzMethod method) {
-  std::vector<std::string> warnings;
-  for (const auto& [option, unused] :
-       {std::pair("--omega", arguments.omega && method != HelmholtzMethod::jacobi),
-        std::pair("--threading", !arguments.threading.empty() && method != HelmholtzMethod::jacobi),
-        std::pair("--sweeps", arguments.sweeps && method == HelmholtzMethod::direct)}) {
-    if (unused)
-      warnings.push_back(text(option, " has no effect on the ", name(method), " method; see --method jacobi"));
-  }
-  return warnings;
-}
-
-Rectangle rectangle_of(const formats::MatrixReader& file) {
-  if (file.is_complex()) throw Error(file.path() + ": f must be real, and is complex");
-  if (file.rows() < 3 || file.columns() < 3) {
-    throw Error(text(file.path(), ": is ", file.rows(), 'x', file.columns(),
-                     ", but each axis needs at least 3 points, boundary included"));
-  }
-  return {file.rows(), file.columns()};
+/// The first thing asked for that only multigrid can do, or null.
+const char* need_for_multigrid(const HelmholtzArguments& arguments, const std::vector<Index>& shape) {
+  if (shape.size() == 3) return "three dimensions";
+  if (arguments.coefficient) return "--coefficient";
+  const auto is_dirichlet = [](const std::string& kind) { return kind == "dirichlet"; };
+  return std::all_of(arguments.boundaries.begin(), arguments.boundaries.end(), is_dirichlet) ? nullptr
+                                                                                             : "this --boundary";
 }
 
 struct HelmholtzOutcome {
@@ -63,8 +50,8 @@ struct HelmholtzOutcome {
 
 /// f and the solver's memory are gone when it returns.
 HelmholtzOutcome solve_into(const Vector<double>& u, const Helmholtz<double>& problem, const HelmholtzOptions& options,
-                            std::optional<formats::MatrixReader>& file) {
-  const Vector<double> f = file ? formats::read_points(*file, problem) : Vector<double>(problem.domain());
+                            std::optional<formats::PointsReader>& file) {
+  const Vector<double> f = file ? file->read(problem.grid()) : Vector<double>(problem.domain());
   if (!file) problem.fill(f, perf::ModelSource{problem.alpha()});
   double unit = 1;
   if (options.method == HelmholtzMethod::jacobi) {
@@ -136,39 +123,71 @@ ThreadLevel thread_level_for(const HelmholtzArguments& arguments) {
   return std::max(ThreadLevel::funneled, twill::thread_level_for(threading_of(arguments)));
 }
 
+void check_before_solve(const Console& console, const HelmholtzArguments& arguments, const std::vector<Index>& shape,
+                        const std::string& method) {
+  const Communicator& world = console.world();
+  if (arguments.output) formats::check_points_output(world, *arguments.output, shape);
+  console.warn(formats::replaced_inputs(world, arguments.output.value_or(""),
+                                        {arguments.rhs.value_or(""), arguments.coefficient.value_or("")}));
+  for (const auto& [option, is_unused, user] :
+       {std::tuple("--omega", arguments.omega && method != "jacobi", "jacobi"),
+        std::tuple("--threading", !arguments.threading.empty() && method != "jacobi", "jacobi"),
+        std::tuple("--sweeps", arguments.sweeps && method == "direct", "jacobi"),
+        std::tuple("--acceleration", !arguments.acceleration.empty() && method != "multigrid", "multigrid")}) {
+    if (is_unused) console.warn({text(option, " has no effect on the ", method, " method; see --method ", user)});
+  }
+}
+
+void save_solution(const Console& console, const HelmholtzArguments& arguments, const SolveReport& report,
+                   const Vector<double>& u, const std::vector<Index>& shape, const std::vector<int>& grid) {
+  if (report.reason == StopReason::not_finite) throw Error("the solve overflows double precision; scale f down");
+  if (!arguments.output) return;
+  console.progress("writing " + *arguments.output);
+  console.warn(formats::write_points(*arguments.output, u, shape, grid));
+}
+
+ExitStatus status_after(const Console& console, const SolveReport& report, const std::string& method) {
+  if (report.converged()) return done;
+  console.error(text("the tolerance was not met: ", method, " ended by ", name(report.reason), " at a residual of ",
+                     report.residual));
+  return tolerance_not_met;
+}
+
 ExitStatus run(const Console& console, const HelmholtzArguments& arguments) {
   const Communicator& world = console.world();
-  std::optional<formats::MatrixReader> file;
+  std::optional<formats::PointsReader> file;
   if (arguments.rhs) file.emplace(world, *arguments.rhs, arguments.tables);
   if (file) console.warn(file->warnings());
-  const Rectangle points = file ? rectangle_of(*file) : Rectangle{arguments.nx, arguments.ny};
-  std::vector<int> grid;
-  if (arguments.grid_rows > 0) grid = {arguments.grid_rows, arguments.grid_columns};
+  const std::vector<Index> shape =
+      file ? file->shape() : std::vector<Index>(arguments.size.begin(), arguments.size.end());
+  if (const std::size_t kinds = arguments.boundaries.size();
+      kinds > 1 && kinds != shape.size() && kinds != 2 * shape.size()) {
+    throw Error(text("--boundary has ", kinds, " kinds, but ", shape.size(), " axes take 1, ", shape.size(), " or ",
+                     2 * shape.size()));
+  }
+  const char* need = need_for_multigrid(arguments, shape);
+  if (arguments.method == "multigrid" || (arguments.method.empty() && need != nullptr)) {
+    return solve_by_multigrid(console, arguments, shape, file);
+  }
+  if (need != nullptr)
+    throw Error(text("the ", arguments.method, " method cannot take ", need, "; use --method multigrid"));
   const HelmholtzOptions options = solver_options(console, arguments);
 
   std::optional<Helmholtz<double>> problem;
-  const double set_up = perf::time_together(world, [&] { problem.emplace(world, points, arguments.alpha, grid); });
+  const double set_up = perf::time_together(world, [&] {
+    problem.emplace(world, Rectangle{shape[0], shape[1]}, arguments.alpha, arguments.grid);
+  });
   detail::stencil::check_solver(*problem, options, 2);
-  if (arguments.output) formats::check_output(world, *arguments.output, false);
-  console.warn(formats::replaced_inputs(world, arguments.output.value_or(""), {arguments.rhs.value_or("")}));
-  console.warn(unused_options(arguments, options.method));
+  check_before_solve(console, arguments, shape, name(options.method));
 
   console.progress("solving");
   const Vector<double> u(problem->domain());
   HelmholtzOutcome outcome = solve_into(u, *problem, options, file);
   outcome.seconds += set_up;
-  const SolveReport& report = outcome.report;
-  if (report.reason == StopReason::not_finite) throw Error("the solve overflows double precision; scale f down");
-  if (arguments.output) {
-    console.progress("writing " + *arguments.output);
-    console.warn(formats::write_points(*arguments.output, *problem, u));
-  }
+  save_solution(console, arguments, outcome.report, u, shape, problem->grid());
   present(console, *problem, options, outcome);
   console.warn(doubts_about(outcome, options));
-  if (report.converged() || !options.tolerance) return done;
-  console.error(text("the tolerance was not met: ", name(options.method), " ended by ", name(report.reason),
-                     " at a residual of ", report.residual));
-  return tolerance_not_met;
+  return options.tolerance ? status_after(console, outcome.report, name(options.method)) : done;
 }
 
 }  // namespace twill::cli

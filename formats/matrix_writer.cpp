@@ -23,7 +23,7 @@ FileFormat output_format(const std::string& path, bool is_complex) {
 
 std::string header_of(FileFormat format, Index rows, Index columns, bool is_complex, bool is_list) {
   if (format == FileFormat::npy)
-    return npy_header_bytes(rows, is_list ? std::nullopt : std::optional(columns), is_complex);
+    return npy_header_bytes(is_list ? std::vector{rows} : std::vector{rows, columns}, is_complex);
   return format == FileFormat::matrix_market ? matrix_market_header(rows, columns, is_complex) : "";
 }
 

@@ -110,7 +110,7 @@ class NpyDictionary {
 
 }  // namespace
 
-NpyHeader read_npy_header(const detail::InputFile& file) {
+NpyHeader read_npy_header(const detail::InputFile& file, bool may_have_planes) {
   const std::string& path = file.path();
   if (file.size() == 0) throw Error(path + ": the file is empty");
   const std::string start = file.read(0, std::min<std::int64_t>(file.size(), npy_magic.size()));
@@ -131,17 +131,22 @@ NpyHeader read_npy_header(const detail::InputFile& file) {
   dictionary.read_type(header);
   header.fortran_order = dictionary.fortran_order();
   const std::vector<std::int64_t> shape = dictionary.shape();
-  if (shape.empty() || shape.size() > 2)
-    throw Error(detail::text(path, ": has ", shape.size(), " dimensions, and a matrix has 1 or 2"));
-  header.rows = shape[0];
-  header.columns = shape.size() == 2 ? shape[1] : 1;
+  if (shape.empty() || shape.size() > (may_have_planes ? 3 : 2)) {
+    throw Error(detail::text(path, ": has ", shape.size(), " dimensions, and ",
+                             may_have_planes ? "a grid has 2 or 3" : "a matrix has 1 or 2"));
+  }
   header.one_dimensional = shape.size() == 1;
+  header.rows = shape[shape.size() == 3 ? 1 : 0];
+  header.columns = header.one_dimensional ? 1 : shape.back();
+  if (shape.size() == 3) header.planes = shape[0];
 
-  const double claimed = static_cast<double>(header.rows) * static_cast<double>(header.columns) * header.item_bytes;
+  const double claimed = static_cast<double>(header.planes.value_or(1)) * static_cast<double>(header.rows) *
+                         static_cast<double>(header.columns) * header.item_bytes;
   const auto present = static_cast<double>(file.size() - header.data_offset);
   if (claimed != present) {
-    throw Error(detail::text(path, ": the header gives ", header.rows, 'x', header.columns, " entries in ",
-                             std::setprecision(16), claimed, " bytes, but ", present, " follow; ",
+    throw Error(detail::text(path, ": the header gives ", header.planes ? detail::text(*header.planes, 'x') : "",
+                             header.rows, 'x', header.columns, " entries in ", std::setprecision(16), claimed,
+                             " bytes, but ", present, " follow; ",
                              claimed > present ? "the file is truncated" : "the file holds more than one array"));
   }
   return header;
@@ -163,11 +168,12 @@ void read_npy_items(const detail::InputFile& file, const NpyHeader& header, std:
   }
 }
 
-std::string npy_header_bytes(std::int64_t rows, std::optional<std::int64_t> columns, bool is_complex) {
-  constexpr char length = 118;  // the data then starts at 128, a multiple of 64, and any two sizes fit
-  std::string dictionary =
-      detail::text("{'descr': '", machine_is_big_endian ? '>' : '<', is_complex ? "c16" : "f8",
-                   "', 'fortran_order': False, 'shape': (", rows, columns ? detail::text(", ", *columns) : ",", "), }");
+std::string npy_header_bytes(const std::vector<std::int64_t>& shape, bool is_complex) {
+  constexpr char length = 118;  // the data then starts at 128, a multiple of 64, and any shape fits
+  std::string sizes = detail::text(shape.front(), shape.size() == 1 ? "," : "");
+  for (std::size_t axis = 1; axis < shape.size(); ++axis) sizes += detail::text(", ", shape[axis]);
+  std::string dictionary = detail::text("{'descr': '", machine_is_big_endian ? '>' : '<', is_complex ? "c16" : "f8",
+                                        "', 'fortran_order': False, 'shape': (", sizes, "), }");
   dictionary.resize(length - 1, ' ');
   return detail::text(npy_magic, '\1', '\0', length, '\0', dictionary, '\n');
 }

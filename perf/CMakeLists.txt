@@ -23,6 +23,7 @@ add_library(twill_perf STATIC
   cases/eigen_contenders.cpp
   cases/halo.cpp
   cases/helmholtz_jacobi.cpp
+  cases/helmholtz_peers.cpp
   cases/helmholtz_solve.cpp
   cases/helmholtz_styles.cpp
   cases/hierarchical_products.cpp
@@ -44,6 +45,7 @@ add_library(twill_perf STATIC
   cases/processes.cpp
   cases/triangles.cpp
   eigen_input.cpp
+  elliptic_input.cpp
   jacobi_input.cpp
   kernel_input.cpp
   kronecker_input.cpp
@@ -51,9 +53,11 @@ add_library(twill_perf STATIC
   peers/cusolver_eigen.cpp
   peers/dense_cholesky.cpp
   peers/elpa.cpp
+  peers/fftw.cpp
   peers/gaussian_loop.cpp
   peers/gemm_per_factor.cpp
   peers/hmat_oss.cpp
+  peers/hypre.cpp
   peers/lapack_eigen.cpp
   peers/lapack_triangles.cpp
   peers/plain_halo.cpp
@@ -142,6 +146,20 @@ find_package(HMAT 1.8 QUIET CONFIG)
 if(HMAT_FOUND)
   target_compile_definitions(twill_perf PRIVATE TWILL_PEER_HMAT)
   target_link_libraries(twill_perf PRIVATE HMAT::hmat)
+endif()
+
+find_package(Hypre QUIET)
+if(Hypre_FOUND)
+  target_compile_definitions(twill_perf PRIVATE TWILL_PEER_HYPRE)
+  target_include_directories(twill_perf SYSTEM PRIVATE ${Hypre_INCLUDE_DIR})
+  target_link_libraries(twill_perf PRIVATE ${Hypre_LIBRARY})
+endif()
+
+find_package(Fftw QUIET)
+if(Fftw_FOUND)
+  target_compile_definitions(twill_perf PRIVATE TWILL_PEER_FFTW)
+  target_include_directories(twill_perf SYSTEM PRIVATE ${Fftw_INCLUDE_DIR})
+  target_link_libraries(twill_perf PRIVATE ${Fftw_OPENMP_LIBRARY} ${Fftw_LIBRARY})
 endif()
 
 if(ScaLAPACK_FOUND)

@@ -29,10 +29,10 @@ install_packages() {
 
 install_build_packages() {
   local packages=(g++ gfortran pkgconf cmake ninja-build ccache libcli11-dev nlohmann-json3-dev libboost-dev libgtest-dev libgmock-dev
-    libhmat-oss-dev)
-  # Debian's ScaLAPACK works only with Debian's Open MPI, so a user's own MPI gets neither.
+    libhmat-oss-dev libfftw3-dev)
+  # Debian's ScaLAPACK and hypre work only with Debian's Open MPI, so a user's own MPI gets none of them.
   if ! command -v mpicxx >/dev/null || [[ $(realpath "$(command -v mpicxx)") == /usr/bin/opal_wrapper ]]; then
-    packages+=(libopenmpi-dev openmpi-bin libscalapack-openmpi-dev)
+    packages+=(libopenmpi-dev openmpi-bin libscalapack-openmpi-dev libhypre-dev)
   fi
   install_packages "${packages[@]}"
 }

@@ -58,19 +58,36 @@ std::optional<Box> block_of_rows(const Distribution& distribution, const BoxPoin
 }
 
 }  // namespace
-}  // namespace detail
 
-Distribution distribution_of(const DomainDecomposition& decomposition) {
-  const detail::DecompositionState& state = detail::DecompositionState::of(decomposition);
+std::vector<Cuts> grid_cuts(const char* call, const DomainDecomposition& decomposition) {
+  const DecompositionState& state = DecompositionState::of(decomposition);
   const Index ranks = state.communicator.size();
   for (Index first = ranks; first >= 1; --first) {
     for (Index second = ranks / first; ranks % first == 0 && second >= 1; --second) {
       if (ranks / first % second != 0) continue;
-      const auto axes = detail::cuts_on_grid(state.blocks, {first, second, ranks / first / second});
-      if (axes) return detail::DistributionAccess::make(state.communicator, *axes);
+      if (const auto axes = cuts_on_grid(state.blocks, {first, second, ranks / first / second})) return *axes;
     }
   }
-  throw Error("distribution_of: the blocks must form a grid that the ranks fill in C order, and do not");
+  throw Error(text(call, ": the blocks must form a grid that the ranks fill in C order, and do not"));
+}
+
+DomainDecomposition blocks_of_tensor(const Communicator& communicator, const std::vector<Index>& shape,
+                                     const std::vector<int>& grid) {
+  std::vector<Index> first(shape.size());
+  std::vector<Index> count(shape.size());
+  int rank = communicator.rank();
+  for (std::size_t axis = shape.size(); axis-- > 0; rank /= grid[axis]) {
+    first[axis] = ceiling_cut(shape[axis], grid[axis], rank % grid[axis]);
+    count[axis] = ceiling_cut(shape[axis], grid[axis], rank % grid[axis] + 1) - first[axis];
+  }
+  return DomainDecomposition::from_block(communicator, shape, first, count);
+}
+
+}  // namespace detail
+
+Distribution distribution_of(const DomainDecomposition& decomposition) {
+  return detail::DistributionAccess::make(decomposition.communicator(),
+                                          detail::grid_cuts("distribution_of", decomposition));
 }
 
 DomainDecomposition decomposition_of(const Distribution& distribution, const std::vector<Index>& shape) {

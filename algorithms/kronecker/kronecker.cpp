@@ -92,11 +92,6 @@ void KroneckerState<T>::apply(T alpha, const LocalMatrix<const T>& x, T beta, co
   });
 }
 
-template <class T>
-void apply_in_place(const Kronecker<T>& product, const LocalMatrix<T>& x) {
-  KroneckerState<T>::of(product).apply(1, x, 0, x);
-}
-
 }  // namespace detail::kronecker
 
 template <class T>
@@ -178,7 +173,6 @@ std::vector<KroneckerTerm<T>> kronecker_sum(const std::vector<KroneckerFactor<T>
 
 #define TWILL_INSTANTIATE(T)                                                                            \
   template class Kronecker<T>;                                                                          \
-  template void detail::kronecker::apply_in_place(const Kronecker<T>&, const LocalMatrix<T>&);          \
   template struct detail::kronecker::KroneckerState<T>;                                                 \
   template KroneckerOptions detail::kronecker::agree_on_terms<T>(                                       \
       const char*, const Communicator&, const std::vector<KroneckerTerm<T>>&, const KroneckerOptions&); \

@@ -55,11 +55,4 @@ template <class T>
 template <class T>
 [[nodiscard]] std::vector<KroneckerTerm<T>> kronecker_sum(const std::vector<KroneckerFactor<T>>& factors);
 
-namespace detail::kronecker {
-
-/// Collective, and unchecked. x ← A·x for one product of square factors.
-template <class T>
-void apply_in_place(const Kronecker<T>& product, const LocalMatrix<T>& x);
-
-}  // namespace detail::kronecker
 }  // namespace twill

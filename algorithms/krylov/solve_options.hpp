@@ -19,6 +19,8 @@ struct SolveOptions {
   Index max_iterations = 10000;
   /// Called after each iteration, on the ranks that set it.
   std::function<void(const SolveProgress&)> progress = {};
+  /// The steps after which GMRES starts again from its iterate. It holds a vector for each, and flexible GMRES two.
+  Index restart = 30;
 };
 
 enum class StopReason {

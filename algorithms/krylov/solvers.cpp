@@ -17,6 +17,7 @@ struct KrylovMethod {
   /// Each step lowers the error in the norm of A, as in CG. Its residual can then grow only by the root of A's
   /// condition.
   bool lowers_energy;
+  int bases = 0;
 };
 
 template <class T>
@@ -28,6 +29,7 @@ void agree_on_system(const char* call, const Operator<T>& a, const Operator<T>* 
        {"the column count", x.columns()},
        {"the tolerance (-1 for none)", options.tolerance.value_or(-1)},
        {"max_iterations", options.max_iterations},
+       {"restart", options.restart},
        {"whether there is a preconditioner", preconditioner != nullptr}},
       [&] {
         const char* domain = "the operator's domain";
@@ -41,6 +43,7 @@ void agree_on_system(const char* call, const Operator<T>& a, const Operator<T>* 
         check_columns(call, "x", x.columns(), "b", b.columns());
         check_apart(call, "b", b, "x", x);
         check_stopping(call, options.tolerance, options.max_iterations);
+        if (options.restart < 1) throw Error(text(call, ": restart must be 1 or more, and is ", options.restart));
       });
 }
 
@@ -90,6 +93,10 @@ SolveReport solve_in_cycles(const KrylovMethod<T>& method, const Operator<T>& a,
   std::vector<Vector<T>> work;
   work.reserve(method.work_vectors);
   for (int i = 0; i < method.work_vectors; ++i) work.emplace_back(x.distribution(), x.columns());
+  const Index steps = std::min({options.restart, larger(1, options.max_iterations), larger(1, x.rows())});
+  std::vector<Vector<T>> bases;
+  bases.reserve(method.bases);
+  for (int i = 0; i < method.bases; ++i) bases.emplace_back(x.distribution(), steps * x.columns());
 
   SolveReport report;
   abort_on_error(x.distribution().communicator(), [&] {
@@ -105,7 +112,7 @@ SolveReport solve_in_cycles(const KrylovMethod<T>& method, const Operator<T>& a,
     const std::vector<double> b_norms = column_norms(r);
     const double epsilon = std::numeric_limits<Real<T>>::epsilon();
     const double most_growth = 1 / (method.lowers_energy ? std::sqrt(epsilon) : epsilon);
-    Cycle<T> cycle{a, preconditioner, x, r, work, {options, epsilon, most_growth, b_norms, scales}};
+    Cycle<T> cycle{a, preconditioner, x, r, work, bases, {options, epsilon, most_growth, b_norms, scales}};
     std::vector<double> residuals = has_guess ? true_residuals(cycle, b) : b_norms;
     cycle.fallback.emplace(x, !has_guess, residuals);
     for (; cycle.monitor.begin_cycle(residuals); residuals = true_residuals(cycle, b)) method.run_cycle(cycle);
@@ -163,11 +170,36 @@ SolveReport bicgstab(const detail::NotDeduced<Operator<T>>& a, const detail::Not
                                             &preconditioner, b, x, options);
 }
 
+template <class T>
+SolveReport gmres(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Vector<const T>>& b,
+                  const Vector<T>& x, const SolveOptions& options) {
+  return detail::krylov::solve_in_cycles<T>({"gmres", detail::krylov::gmres_cycle<T>, 0, false, 1}, a, nullptr, b, x,
+                                            options);
+}
+
+template <class T>
+SolveReport gmres(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Operator<T>>& preconditioner,
+                  const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x, const SolveOptions& options) {
+  return detail::krylov::solve_in_cycles<T>({"gmres", detail::krylov::gmres_cycle<T>, 1, false, 1}, a, &preconditioner,
+                                            b, x, options);
+}
+
+template <class T>
+SolveReport fgmres(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Operator<T>>& preconditioner,
+                   const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x, const SolveOptions& options) {
+  return detail::krylov::solve_in_cycles<T>({"fgmres", detail::krylov::gmres_cycle<T>, 0, false, 2}, a, &preconditioner,
+                                            b, x, options);
+}
+
 #define TWILL_INSTANTIATE_METHOD(T, method)                                                                          \
   template SolveReport method<T>(const Operator<T>&, const Vector<const T>&, const Vector<T>&, const SolveOptions&); \
   template SolveReport method<T>(const Operator<T>&, const Operator<T>&, const Vector<const T>&, const Vector<T>&,   \
                                  const SolveOptions&);
-#define TWILL_INSTANTIATE(T) TWILL_INSTANTIATE_METHOD(T, cg) TWILL_INSTANTIATE_METHOD(T, bicgstab)
+#define TWILL_INSTANTIATE(T)                                         \
+  TWILL_INSTANTIATE_METHOD(T, cg)                                    \
+  TWILL_INSTANTIATE_METHOD(T, bicgstab)                              \
+  TWILL_INSTANTIATE_METHOD(T, gmres) template SolveReport fgmres<T>( \
+      const Operator<T>&, const Operator<T>&, const Vector<const T>&, const Vector<T>&, const SolveOptions&);
 TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE
 #undef TWILL_INSTANTIATE_METHOD

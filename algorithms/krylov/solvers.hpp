@@ -31,4 +31,22 @@ template <class T>
                                    const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x,
                                    const SolveOptions& options = {});
 
+/// Restarted GMRES, for any square operator. Its residual never grows. It preconditions from the right.
+template <class T>
+[[nodiscard]] SolveReport gmres(const detail::NotDeduced<Operator<T>>& a, const detail::NotDeduced<Vector<const T>>& b,
+                                const Vector<T>& x, const SolveOptions& options = {});
+
+template <class T>
+[[nodiscard]] SolveReport gmres(const detail::NotDeduced<Operator<T>>& a,
+                                const detail::NotDeduced<Operator<T>>& preconditioner,
+                                const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x,
+                                const SolveOptions& options = {});
+
+/// Flexible GMRES, for a preconditioner that differs from one use to the next, as an inner iteration does.
+template <class T>
+[[nodiscard]] SolveReport fgmres(const detail::NotDeduced<Operator<T>>& a,
+                                 const detail::NotDeduced<Operator<T>>& preconditioner,
+                                 const detail::NotDeduced<Vector<const T>>& b, const Vector<T>& x,
+                                 const SolveOptions& options = {});
+
 }  // namespace twill

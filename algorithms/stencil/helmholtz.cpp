@@ -1,5 +1,6 @@
 #include <twill/algorithms/data/detail/vector_checks.hpp>
 #include <twill/algorithms/stencil/detail/state.hpp>
+#include <twill/comm/detail/blocks.hpp>
 #include <twill/comm/detail/node.hpp>
 #include <twill/core/detail/copy_block.hpp>
 #include <twill/core/detail/region.hpp>
@@ -61,18 +62,6 @@ struct ApplyOnRim {
   }
 };
 
-DomainDecomposition blocks_of_tensor(const Communicator& communicator, const std::vector<Index>& shape,
-                                     const std::vector<int>& grid) {
-  const int places[] = {communicator.rank() / grid[1], communicator.rank() % grid[1]};
-  std::vector<Index> first;
-  std::vector<Index> count;
-  for (int axis = 0; axis < 2; ++axis) {
-    first.push_back(ceiling_cut(shape[axis], grid[axis], places[axis]));
-    count.push_back(ceiling_cut(shape[axis], grid[axis], places[axis] + 1) - first.back());
-  }
-  return DomainDecomposition::from_block(communicator, shape, first, count);
-}
-
 }  // namespace
 
 void check_filled_vector(const Distribution& given, const Distribution& wanted) {
@@ -101,7 +90,7 @@ Helmholtz<T>::Helmholtz(const Communicator& communicator, const Rectangle& recta
     detail::require_memory(communicator, detail::text("each grid of ", detail::shape_text(shape), " points"),
                            static_cast<double>(domain.local_size()) * sizeof(T));
   }
-  const DomainDecomposition blocks = detail::stencil::blocks_of_tensor(communicator, shape, ranks);
+  const DomainDecomposition blocks = detail::blocks_of_tensor(communicator, shape, ranks);
   state_ = std::make_shared<detail::stencil::HelmholtzState<T>>(
       detail::stencil::HelmholtzState<T>{stencil, ranks, domain, blocks, {blocks, ranks, 1, false}});
 }

@@ -1,8 +1,9 @@
-#include <twill/algorithms/data/detail/vector_checks.hpp>
 #include <twill/algorithms/stencil/detail/methods.hpp>
+#include <twill/algorithms/stencil/detail/point_checks.hpp>
+#include <twill/algorithms/stencil/detail/sine_transform.hpp>
 #include <twill/algorithms/stencil/detail/state.hpp>
 #include <twill/algorithms/stencil/helmholtz_solver.hpp>
-#include <twill/comm/detail/host_values.hpp>
+#include <twill/comm/detail/neighbour_messages.hpp>
 #include <twill/comm/detail/node.hpp>
 #include <twill/core/detail/region.hpp>
 #include <twill/core/detail/scalar.hpp>
@@ -37,43 +38,36 @@ void check_helmholtz_options(const HelmholtzOptions& options) {
 
 template <class T>
 void require_solver_memory(const Helmholtz<T>& problem, HelmholtzMethod method, int grids_to_come) {
-  const auto nx = static_cast<double>(problem.rectangle().nx);
-  const auto ny = static_cast<double>(problem.rectangle().ny);
-  const int grids = grids_to_come + (method == HelmholtzMethod::jacobi ? 1 : method == HelmholtzMethod::cg ? 5 : 4);
-  const double sines = method == HelmholtzMethod::direct ? (nx * nx + ny * ny) * sizeof(T) : 0;
-  if (grids * nx * ny * sizeof(T) + sines <= unchecked_bytes) return;
-  require_memory(problem.domain().communicator(),
-                 text("the ", name(method), " method on ", problem.rectangle().nx, 'x', problem.rectangle().ny,
-                      " points", sines > 0 ? ", which unlike cg holds a square matrix for each axis," : ""),
-                 grids * static_cast<double>(problem.domain().local_size()) * sizeof(T) + sines, sines);
+  const Rectangle& points = problem.rectangle();
+  const Communicator& ranks = problem.domain().communicator();
+  const auto grids = grids_to_come + std::array{0, 5, 1, 8}.at(static_cast<std::size_t>(method));
+  double bytes = grids * static_cast<double>(problem.domain().local_size()) * sizeof(T);
+  if (method == HelmholtzMethod::direct) {
+    // It works on whole rows and whole columns, however few there are.
+    const Index rows = divide_up(points.nx, ranks.size());
+    const Index columns = divide_up(points.ny, ranks.size());
+    const auto slab = static_cast<double>(larger(rows * points.ny, points.nx * columns));
+    bytes += (problem.grid()[1] == 1 ? 2 : 4) * slab * sizeof(T) + SineTransform<T>::bytes(points.ny - 1, rows);
+  }
+  if (8.0 * static_cast<double>(points.nx * points.ny) * sizeof(T) <= unchecked_bytes) return;
+  require_memory(ranks, text("the ", name(method), " method on ", points.nx, 'x', points.ny, " points"), bytes);
 }
 
-template <class T>
-struct FirstNotFiniteOnGrid {
-  const T* values;
-  IndexMap rows;
+struct IsNotFiniteOnGrid {
   Rectangle rectangle;
   bool boundary_only;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index& first) const {
-    if (values[i] * 0 == 0) return;
-    const Index row = rows.to_global(i);
-    if (!boundary_only || rectangle.on_boundary(row / rectangle.ny, row % rectangle.ny)) first = smaller(first, row);
+  KOKKOS_INLINE_FUNCTION bool operator()(double value, Index row) const {
+    return IsNotFinite()(value, row) &&
+           (!boundary_only || rectangle.on_boundary(row / rectangle.ny, row % rectangle.ny));
   }
 };
 
 template <class T>
 void require_finite_points(const char* name, const Vector<const T>& vector, const Rectangle& rectangle,
                            bool boundary_only) {
-  const Distribution& layout = vector.distribution();
-  Index first = 0;
-  Kokkos::parallel_reduce("twill::stencil::find_not_finite", indices_below(layout.local_size()),
-                          FirstNotFiniteOnGrid<T>{vector.local().data(), layout.index_map(), rectangle, boundary_only},
-                          Kokkos::Min<Index>(first));
-  first = all_reduce_value(layout.communicator(), first, Reduction::min);
-  if (first >= layout.size()) return;
-  throw Error(text(helmholtz_call, ": ", name, " is NaN or infinite at point (", first / rectangle.ny, ", ",
-                   first % rectangle.ny, "), counted from 0"));
+  refuse_bad_points(text(helmholtz_call, ": ", name, " is NaN or infinite"), vector, {rectangle.nx, rectangle.ny},
+                    IsNotFiniteOnGrid{rectangle, boundary_only});
 }
 
 }  // namespace
@@ -91,14 +85,15 @@ void check_solver(const Helmholtz<T>& problem, const HelmholtzOptions& options, 
          {"sweeps_per_pass", options.sweeps_per_pass}});
   require_solver_memory(problem, options.method, grids_to_come);
   const FivePoints& stencil = HelmholtzState<T>::of(problem).stencil;
-  if (options.method == HelmholtzMethod::direct) return stencil.require_regular(helmholtz_call);
+  if (options.method == HelmholtzMethod::direct || options.method == HelmholtzMethod::multigrid)
+    return stencil.require_regular(helmholtz_call);
   stencil.require_definite(helmholtz_call, name(options.method));
 }
 
 }  // namespace detail::stencil
 
 const char* name(HelmholtzMethod method) {
-  return std::array{"direct", "cg", "jacobi"}.at(static_cast<std::size_t>(method));
+  return std::array{"direct", "cg", "jacobi", "multigrid"}.at(static_cast<std::size_t>(method));
 }
 
 const char* name(Threading threading) {
@@ -114,9 +109,9 @@ template <class T>
 HelmholtzSolver<T>::HelmholtzSolver(const Helmholtz<T>& problem, const HelmholtzOptions& options) {
   detail::stencil::check_solver(problem, options, 0);
   const bool is_direct = options.method == HelmholtzMethod::direct;
-  const auto make_steps = is_direct                               ? detail::stencil::direct_steps<T>
-                          : options.method == HelmholtzMethod::cg ? detail::stencil::cg_steps<T>
-                                                                  : detail::stencil::jacobi_steps<T>;
+  const auto make_steps = std::array{detail::stencil::direct_steps<T>, detail::stencil::cg_steps<T>,
+                                     detail::stencil::jacobi_steps<T>, detail::stencil::multigrid_steps<T>}
+                              .at(static_cast<std::size_t>(options.method));
   state_ = std::make_shared<detail::stencil::HelmholtzSolverState<T>>(
       detail::stencil::HelmholtzSolverState<T>{problem, !is_direct, make_steps(problem, options)});
 }
@@ -126,14 +121,7 @@ SolveReport HelmholtzSolver<T>::solve(const Vector<const T>& f, const Vector<T>&
   const detail::Region region("twill::stencil::solve");
   const char* call = detail::stencil::helmholtz_call;
   const Helmholtz<T>& problem = state_->problem;
-  detail::agree_to_compute(problem.domain().communicator(), call, {}, [&] {
-    detail::check_distribution(call, "f", f.distribution(), "the operator's domain", problem.domain());
-    detail::check_distribution(call, "u", u.distribution(), "the operator's domain", problem.domain());
-    if (f.columns() != 1 || u.columns() != 1) {
-      throw Error(detail::text(call, ": f and u must have one column, and have ", f.columns(), " and ", u.columns()));
-    }
-    detail::check_apart(call, "f", f, "u", u);
-  });
+  detail::stencil::agree_on_sides(call, problem.domain(), f, u);
   const detail::LargestParts largest(std::vector<Vector<const T>>{f, u});
   const auto require_finite = [&] {
     const std::vector<double> sizes = largest.values();

@@ -52,7 +52,7 @@ nb::tuple solve_helmholtz(const Input& f, const std::optional<Input>& start, con
     const Communicator& all = grid_of(ranks).communicator();
     const Helmholtz<T> problem(all, std::apply([](auto... parts) { return Rectangle{parts...}; }, box), alpha);
     HelmholtzOptions options{
-        choice_of<HelmholtzMethod>("method", method, static_cast<int>(HelmholtzMethod::jacobi) + 1), tolerance,
+        choice_of<HelmholtzMethod>("method", method, static_cast<int>(HelmholtzMethod::multigrid) + 1), tolerance,
         max_iterations};
     check_interrupts_in(options.progress, all);
     const Vector<const T> given = all.size() == 1 ? Vector<const T>::wrap(problem.domain(), columns_of<T>(f))

@@ -29,6 +29,9 @@ struct DecompositionState {
   const Box& own() const { return blocks[communicator.rank()]; }
 
   static const DecompositionState& of(const DomainDecomposition& decomposition) { return *decomposition.state_; }
+
+  /// Local, and unchecked.
+  DomainDecomposition decomposition() const { return DomainDecomposition(std::make_shared<DecompositionState>(*this)); }
 };
 
 /// Collective. Throws an Error on every rank unless all pass the same valid shape and grid. Returns that grid, or the

@@ -3,6 +3,7 @@
 #include <optional>
 #include <twill/comm/detail/halo_pieces.hpp>
 #include <twill/comm/detail/neighbour_messages.hpp>
+#include <twill/comm/halo_options.hpp>
 
 namespace twill::detail {
 
@@ -21,6 +22,10 @@ struct FieldLayout {
   bool first_axis_fastest;
   std::array<RegionLayout, region_count> regions = {};
 };
+
+/// Collective. Throws an Error on every rank, which starts with `call`, unless all pass the same valid options.
+HaloPattern agree_on_pattern(const char* call, const DomainDecomposition& decomposition, const HaloOptions& options,
+                             std::size_t fields);
 
 /// The copies and messages of one halo exchange. It checks nothing.
 class HaloPlan {

@@ -15,35 +15,6 @@ std::string per_axis_text(const HaloView& field, const std::array<Index, 4>& val
   return shape_text(std::vector<Index>(values.begin(), values.begin() + field.axes));
 }
 
-HaloPattern agree_on_pattern(const DomainDecomposition& decomposition, const HaloOptions& options, std::size_t fields) {
-  const std::size_t axes = decomposition.shape().size();
-  const auto on_axis = [](const auto& values, std::size_t axis) {
-    return values.size() == 1 ? values[0] : axis < values.size() ? values[axis] : decltype(values[0] + 0){};
-  };
-  HaloPattern pattern{{}, {}, options.corners};
-  std::vector<CollectiveArgument> arguments{{"the field count", fields},
-                                            {"whether corners are filled", options.corners},
-                                            {"the thread level", options.thread_level}};
-  for (std::size_t axis = 0; axis < box_axes; ++axis) {
-    pattern.width[axis] = axis < axes ? on_axis(options.width, axis) : 0;
-    pattern.periodic[axis] = axis < axes && on_axis(options.periodic, axis) != 0;
-    arguments.emplace_back("the width", pattern.width[axis], axis_names[axis]);
-    arguments.emplace_back("the periodicity", pattern.periodic[axis], axis_names[axis]);
-  }
-  agree(decomposition.communicator(), halo_call, arguments, [&] {
-    for (const auto& [name, count] :
-         {std::pair("width", options.width.size()), std::pair("periodic", options.periodic.size())}) {
-      if (count == 1 || count == axes) continue;
-      throw Error(text(halo_call, ": `", name, "` has ", count, " values, but there are ", axes, " axes"));
-    }
-    for (const Index width : options.width) {
-      if (width < 0 || width > largest_size) throw Error(text(halo_call, ": a width of ", width, " is not possible"));
-    }
-    require_thread_level(halo_call, options.thread_level);
-  });
-  return pattern;
-}
-
 void agree_on_field(const DomainDecomposition& decomposition, const HaloPattern& pattern, const HaloView& field,
                     std::size_t number) {
   const Communicator& communicator = decomposition.communicator();
@@ -86,10 +57,40 @@ void add_layouts(std::vector<FieldLayout>& layouts, const HaloView& field, int s
 
 }  // namespace
 
+HaloPattern agree_on_pattern(const char* call, const DomainDecomposition& decomposition, const HaloOptions& options,
+                             std::size_t fields) {
+  const std::size_t axes = decomposition.shape().size();
+  const auto on_axis = [](const auto& values, std::size_t axis) {
+    return values.size() == 1 ? values[0] : axis < values.size() ? values[axis] : decltype(values[0] + 0){};
+  };
+  HaloPattern pattern{{}, {}, options.corners};
+  std::vector<CollectiveArgument> arguments{{"the field count", fields},
+                                            {"whether corners are filled", options.corners},
+                                            {"the thread level", options.thread_level}};
+  for (std::size_t axis = 0; axis < box_axes; ++axis) {
+    pattern.width[axis] = axis < axes ? on_axis(options.width, axis) : 0;
+    pattern.periodic[axis] = axis < axes && on_axis(options.periodic, axis) != 0;
+    arguments.emplace_back("the width", pattern.width[axis], axis_names[axis]);
+    arguments.emplace_back("the periodicity", pattern.periodic[axis], axis_names[axis]);
+  }
+  agree(decomposition.communicator(), call, arguments, [&] {
+    for (const auto& [name, count] :
+         {std::pair("width", options.width.size()), std::pair("periodic", options.periodic.size())}) {
+      if (count == 1 || count == axes) continue;
+      throw Error(text(call, ": `", name, "` has ", count, " values, but there are ", axes, " axes"));
+    }
+    for (const Index width : options.width) {
+      if (width < 0 || width > largest_size) throw Error(text(call, ": a width of ", width, " is not possible"));
+    }
+    require_thread_level(call, options.thread_level);
+  });
+  return pattern;
+}
+
 ViewHalo::ViewHalo(const DomainDecomposition& decomposition, const HaloOptions& options, std::vector<HaloView> fields,
                    Lease fields_in_flight)
     : communicator_(decomposition.communicator()), planned_(std::move(fields)) {
-  const HaloPattern pattern = agree_on_pattern(decomposition, options, planned_.size());
+  const HaloPattern pattern = agree_on_pattern(halo_call, decomposition, options, planned_.size());
   std::vector<FieldLayout> layouts;
   for (std::size_t i = 0; i < planned_.size(); ++i) {
     agree_on_field(decomposition, pattern, planned_[i], i + 1);

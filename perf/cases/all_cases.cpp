@@ -17,6 +17,7 @@ std::vector<Case> all_cases(const StudyOptions& options) {
                           helmholtz_jacobi_cases,
                           helmholtz_style_cases,
                           helmholtz_solve_cases,
+                          helmholtz_peer_cases,
                           halo_cases,
                           kernel_product_cases,
                           kernel_solve_cases,

@@ -21,6 +21,7 @@ std::vector<Case> kron_rank_cases(const StudyOptions& options);
 std::vector<Case> helmholtz_jacobi_cases(const StudyOptions& options);
 std::vector<Case> helmholtz_style_cases(const StudyOptions& options);
 std::vector<Case> helmholtz_solve_cases(const StudyOptions& options);
+std::vector<Case> helmholtz_peer_cases(const StudyOptions& options);
 std::vector<Case> halo_cases(const StudyOptions& options);
 std::vector<Case> kernel_product_cases(const StudyOptions& options);
 std::vector<Case> kernel_solve_cases(const StudyOptions& options);

@@ -12,7 +12,7 @@ namespace {
 /// The tolerance at which a method's relative error is about `accuracy`.
 std::optional<double> tolerance_for(HelmholtzMethod method, const Rectangle& points, double accuracy) {
   if (method == HelmholtzMethod::direct) return std::nullopt;
-  if (method == HelmholtzMethod::cg) return accuracy;
+  if (method != HelmholtzMethod::jacobi) return accuracy;
   // Jacobi's error is the lowest mode, whose eigenvalue is about π²/2, and u's mean square is (8/15)².
   const double relative_eigenvalue = M_PI * M_PI / 2 * points.dx() * points.dx() / 4;
   return accuracy * relative_eigenvalue * 8 / 15 / static_cast<double>(points.nx);
@@ -48,9 +48,11 @@ Problem model_problem_by_each_method(const Communicator& ranks, Index n) {
   Problem problem;
   problem.flops = 8 * std::pow(static_cast<double>(n), 3);
   problem.memory_bytes = 2.0 * sizeof(T) * static_cast<double>(n * n);
+  problem.has_nominal_flops = true;
   problem.tolerance = 2 * accuracy;
   problem.prints_details = true;
   problem.contenders.push_back(solving_by(HelmholtzMethod::direct, helmholtz, f, accuracy));
+  problem.contenders.push_back(solving_by(HelmholtzMethod::multigrid, helmholtz, f, accuracy));
   // CG's work grows as n³ and Jacobi's as n⁴.
   for (const auto& [method, largest] :
        {std::pair(HelmholtzMethod::cg, 1000), std::pair(HelmholtzMethod::jacobi, 300)}) {

@@ -3,6 +3,7 @@
 #include <twill/core/detail/scalar.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/perf/eigen_input.hpp>
+#include <twill/perf/elliptic_input.hpp>
 #include <twill/perf/jacobi_input.hpp>
 #include <twill/perf/kernel_input.hpp>
 #include <twill/perf/kronecker_input.hpp>
@@ -76,6 +77,16 @@ void add_gemm_per_factor(Problem& problem, KroneckerInput<T>& input);
 /// One fused, vectorized loop for each sweep, where add_vendor_gemm makes its call. Only the last sums the residual.
 template <class T>
 void add_plain_sweep(Problem& problem, const JacobiInput<T>& input);
+
+/// hypre's PFMG and SMG in double, on the host with one thread for each rank, alone or in CG and with their best
+/// cycles.
+template <class T>
+void add_hypre(Problem& problem, const EllipticInput<T>& input);
+
+/// For k = 1 in two dimensions: FFTW's sine transforms along both axes, and along one with tridiagonal solves, planned
+/// beforehand on all the cores of rank 0's node.
+void add_fftw(Problem& problem, const EllipticInput<double>& input);
+void add_fftw(Problem& problem, const EllipticInput<float>& input);
 
 /// The Gaussian's product in three dimensions, as a vectorized OpenMP loop over one triangle, on the cores of rank 0's
 /// node.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <twill/algorithms/data/distribution.hpp>
+#include <twill/comm/decomposition.hpp>
 #include <twill/core/detail/cuts.hpp>
 #include <twill/core/detail/shapes.hpp>
 
@@ -44,6 +45,14 @@ class TensorBlocks {
 
 /// How many of a block's rows lie before a global one.
 Index count_below(const std::vector<TensorBlocks::Range>& block, Index row);
+
+/// Local. The cuts of all three axes. Throws an Error, which starts with `call`, unless the blocks form a grid that the
+/// ranks fill in C order.
+std::vector<Cuts> grid_cuts(const char* call, const DomainDecomposition& decomposition);
+
+/// Collective. The blocks of Distribution::tensor, for a valid shape and grid of up to three axes.
+DomainDecomposition blocks_of_tensor(const Communicator& communicator, const std::vector<Index>& shape,
+                                     const std::vector<int>& grid);
 
 struct DistributionState {
   Communicator communicator;

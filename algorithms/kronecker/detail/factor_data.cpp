@@ -2,7 +2,6 @@
 #include <numeric>
 #include <string_view>
 #include <twill/algorithms/kronecker/detail/factor_data.hpp>
-#include <twill/core/detail/arrays.hpp>
 #include <twill/core/detail/scalar.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/core/error.hpp>
@@ -40,7 +39,6 @@ std::size_t FactorData<T>::checksum() const {
 
 template <class T>
 FactorData<T> FactorData<T>::transposed(bool conjugate_too) const {
-  if (fill_rows) return densified().transposed(conjugate_too);
   FactorData result{{shape.kind, shape.columns, shape.rows}, std::vector<T>(values.size())};
   const auto value = [&](Index k) { return conjugate_too ? conjugate(values[k]) : values[k]; };
   if (shape.kind == FactorKind::dense) {
@@ -67,11 +65,7 @@ FactorData<T> FactorData<T>::transposed(bool conjugate_too) const {
 template <class T>
 FactorData<T> FactorData<T>::row_block(Index first, Index count) const {
   FactorData result{{shape.kind, count, shape.is_identity() ? count : shape.columns}};
-  if (fill_rows) {
-    result.fill_rows = [whole = fill_rows, first](const LocalMatrix<T>& rows, Index from) {
-      whole(rows, first + from);
-    };
-  } else if (shape.kind == FactorKind::dense) {
+  if (shape.kind == FactorKind::dense) {
     for (Index j = 0; j < shape.columns; ++j) {
       std::copy_n(values.begin() + first + j * shape.rows, count, std::back_inserter(result.values));
     }
@@ -87,7 +81,6 @@ FactorData<T> FactorData<T>::row_block(Index first, Index count) const {
 
 template <class T>
 FactorData<T> FactorData<T>::densified() const {
-  if (fill_rows) return {shape, downloaded(values_on_device())};
   if (shape.kind == FactorKind::dense) return *this;
   FactorData result{{FactorKind::dense, shape.rows, shape.columns}, std::vector<T>(shape.rows * shape.columns, T(0))};
   for (Index i = 0; i < shape.rows; ++i) {
@@ -100,15 +93,6 @@ FactorData<T> FactorData<T>::densified() const {
     }
   }
   return result;
-}
-
-template <class T>
-Kokkos::View<const T*, MemorySpace> FactorData<T>::values_on_device() const {
-  const char* label = "twill::kronecker::factor";
-  if (!fill_rows) return uploaded(label, values);
-  const auto made = allocate<Array<T>>(label, shape.rows * shape.columns);
-  fill_rows(LocalMatrix<T>(made.data(), shape.rows, shape.columns), 0);
-  return made;
 }
 
 template <class T>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <twill/core/types.hpp>
@@ -34,9 +33,6 @@ struct FactorData {
   std::vector<T> values = {};
   std::vector<Index> row_starts = {};
   std::vector<Index> column_indices = {};
-  /// Takes the place of a dense factor's values, so that the host need not make a large one. It fills a matrix with the
-  /// rows from the given one on.
-  std::function<void(const LocalMatrix<T>&, Index)> fill_rows = {};
 
   /// Throws an Error, which starts with `what`, unless the compressed rows are well formed.
   void check(const std::string& what) const;
@@ -44,10 +40,7 @@ struct FactorData {
 
   FactorData transposed(bool conjugate_too) const;
   FactorData row_block(Index first, Index count) const;
-  /// With its values on the host.
   FactorData densified() const;
-  /// A copy of its values in the backend's memory.
-  Kokkos::View<const T*, MemorySpace> values_on_device() const;
   /// The Kronecker product of two densified factors.
   FactorData times(const FactorData& right) const;
 };

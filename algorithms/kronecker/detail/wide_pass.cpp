@@ -104,7 +104,7 @@ struct WideFactor {
 template <class T>
 Pass<T> wide_pass(const FactorData<T>& factor) {
   const char* label = "twill::kronecker::factor";
-  const WideFactor<T> wide{factor.shape, factor.values_on_device(), uploaded(label, factor.row_starts),
+  const WideFactor<T> wide{factor.shape, uploaded(label, factor.values), uploaded(label, factor.row_starts),
                            uploaded(label, factor.column_indices)};
   return {factor.shape.rows,
           factor.shape.columns,

@@ -17,6 +17,8 @@ struct Cycle {
   Vector<T> r;
   /// The method's own.
   std::vector<Vector<T>> work;
+  /// GMRES's, each with x's columns for every step.
+  std::vector<Vector<T>> bases;
   SolveMonitor monitor;
   std::optional<Fallback<T>> fallback = std::nullopt;
 
@@ -53,8 +55,8 @@ class CycleOnDevice {
   }
 
   /// Follows each sweep that records a step. It says whether to queue another.
-  bool goes_on() {
-    if (--steps_until_look_ > 0) return true;
+  bool goes_on(bool must_look = false) {
+    if (--steps_until_look_ > 0 && !must_look) return true;
     states_.download();
     bool has_stepped = false;
     for (Index j = 0; j < cycle_.x.columns(); ++j) {
@@ -85,5 +87,9 @@ void cg_cycle(Cycle<T>& cycle);
 /// Needs four work vectors, and six with a preconditioner.
 template <class T>
 void bicgstab_cycle(Cycle<T>& cycle);
+
+/// Needs one basis, and a work vector with a preconditioner. With a second basis instead, it is flexible.
+template <class T>
+void gmres_cycle(Cycle<T>& cycle);
 
 }  // namespace twill::detail::krylov

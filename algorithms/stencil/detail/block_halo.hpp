@@ -1,7 +1,7 @@
 #pragma once
 
+#include <twill/algorithms/data/detail/ghosts.hpp>
 #include <twill/algorithms/stencil/rectangle.hpp>
-#include <twill/comm/detail/halo_plan.hpp>
 
 // A row has one x, and lies together in memory. Rows and columns count from a block's first point.
 namespace twill::detail::stencil {
@@ -18,20 +18,15 @@ inline Patch own_patch(const DomainDecomposition& blocks) {
   return {blocks.first(0), blocks.count(0), blocks.first(1), blocks.count(1)};
 }
 
-/// A Vector has no room for ghosts, so they lie apart: first the whole rows before and after the block, and then the
-/// ends of its own rows.
-struct GhostLayout {
+/// A GhostLayout of two axes, which takes a kernel fewer registers.
+struct PlaneLayout {
   Index rows;
   Index columns;
   Index ghost_rows;
   Index ghost_columns;
 
-  KOKKOS_FORCEINLINE_FUNCTION Index whole_row() const { return columns + 2 * ghost_columns; }
-  Index size() const { return 2 * ghost_rows * whole_row() + rows * 2 * ghost_columns; }
-
   KOKKOS_FORCEINLINE_FUNCTION Index offset(Index i, Index j) const {
-    if (i < 0 || i >= rows) return (ghost_rows + (i < 0 ? i : i - rows)) * whole_row() + ghost_columns + j;
-    return 2 * ghost_rows * whole_row() + i * 2 * ghost_columns + ghost_columns + (j < 0 ? j : j - columns);
+    return GhostLayout{{rows, columns, 1}, {ghost_rows, ghost_columns, 0}}.offset(i, j, 0);
   }
 };
 
@@ -39,7 +34,7 @@ template <class T>
 struct GhostedBlock {
   const T* own;
   const T* ghosts;
-  GhostLayout layout;
+  PlaneLayout layout;
 
   KOKKOS_FORCEINLINE_FUNCTION const T* at(Index i, Index j) const {
     const bool is_own = i >= 0 && i < layout.rows && j >= 0 && j < layout.columns;
@@ -53,17 +48,25 @@ class BlockHalo {
  public:
   /// Collective. An axis with one rank gets no ghosts.
   BlockHalo(const DomainDecomposition& blocks, const std::vector<int>& grid, Index depth, bool corners,
-            ThreadLevel thread_level = ThreadLevel::single);
+            ThreadLevel thread_level = ThreadLevel::single) {
+    const auto width = [&](int axis) { return grid[axis] > 1 ? smaller(depth, blocks.shape()[axis]) : 0; };
+    ghosts_ = std::make_unique<Ghosts>("Helmholtz", blocks,
+                                       HaloOptions{{width(0), width(1)}, {false}, corners, thread_level}, sizeof(T));
+  }
 
   /// The result's ghosts are valid after finish().
-  GhostedBlock<T> begin(const T* own);
-  void poll() { plan_->test(); }
-  void finish() { plan_->finish(); }
+  GhostedBlock<T> begin(const T* own) {
+    ghosts_->begin(own);
+    const GhostLayout& layout = ghosts_->layout();
+    return {own,
+            static_cast<const T*>(ghosts_->data()),
+            {layout.count[0], layout.count[1], layout.width[0], layout.width[1]}};
+  }
+  void poll() { ghosts_->test(); }
+  void finish() { ghosts_->finish(); }
 
  private:
-  GhostLayout layout_;
-  Kokkos::View<T*, MemorySpace> ghosts_;
-  std::unique_ptr<HaloPlan> plan_;
+  std::unique_ptr<Ghosts> ghosts_;
 };
 
 }  // namespace twill::detail::stencil

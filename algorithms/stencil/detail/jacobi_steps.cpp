@@ -102,7 +102,7 @@ class Jacobi {
 
   /// The part of the block that is out of every neighbour's reach.
   static Patch core_of(const JacobiPass<T>& pass) {
-    const GhostLayout& block = pass.from.layout;
+    const PlaneLayout& block = pass.from.layout;
     const Patch& all = pass.rectangle;
     const Index top = all.first_row < 0 ? smaller(pass.sweeps, block.rows) : 0;
     const Index bottom = all.first_row + all.rows > block.rows ? pass.sweeps : 0;

@@ -127,7 +127,7 @@ struct JacobiTile {
   KOKKOS_FORCEINLINE_FUNCTION std::uintptr_t upcoming(int number) const {
     const int array = number / height;
     const Index row = wave.front + height + number % height - (array == 2 ? wave.sweeps : array);
-    const GhostLayout& block = pass.from.layout;
+    const PlaneLayout& block = pass.from.layout;
     if (array > 2 || row < 0 || row >= block.rows) return reinterpret_cast<std::uintptr_t>(wave.omegas());
     const T* const start = array == 0 ? pass.from.own : array == 1 ? pass.f.own : pass.to;
     return reinterpret_cast<std::uintptr_t>(start + row * block.columns + larger(wave.loaded.first, 0));

@@ -33,6 +33,9 @@ HelmholtzSteps<T> cg_steps(const Helmholtz<T>& problem, const HelmholtzOptions& 
 template <class T>
 HelmholtzSteps<T> direct_steps(const Helmholtz<T>& problem, const HelmholtzOptions& options);
 
+template <class T>
+HelmholtzSteps<T> multigrid_steps(const Helmholtz<T>& problem, const HelmholtzOptions& options);
+
 /// Throws what a HelmholtzSolver would, if the caller first allocated `grids_to_come` vectors.
 template <class T>
 void check_solver(const Helmholtz<T>& problem, const HelmholtzOptions& options, int grids_to_come);

@@ -13,7 +13,7 @@ struct HelmholtzState {
   /// Two descriptions of the same blocks.
   Distribution domain;
   DomainDecomposition blocks;
-  BlockHalo<T> halo;
+  mutable BlockHalo<T> halo;
 
   static const HelmholtzState& of(const Helmholtz<T>& problem) { return *problem.state_; }
 };

@@ -1,0 +1,173 @@
+#include <twill/algorithms/stencil/detail/multigrid/tail.hpp>
+#include <twill/core/detail/scalar.hpp>
+#include <twill/core/tile.hpp>
+
+// The coarsest levels are all latency, so one team runs them, with a barrier in the place of each launch.
+//
+// They are also too coarse to keep separate inclusions apart, and each pair that they merge costs the outer iteration
+// several steps. So one of them is solved by conjugate gradients, with a cycle through the rest as the preconditioner.
+namespace twill::detail::stencil {
+namespace {
+
+/// By this much, rᵀz must fall.
+constexpr double tail_reduction = 1e-6;
+constexpr int most_tail_steps = 40;
+
+template <class P>
+struct TailCycle {
+  using Values = Pack<P>;
+  static constexpr int width = Values::width;
+  Tail<P> tail;
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void sweep(const Tile& tile, const PaddedBlock& block, int step,
+                                                const Body& body) {
+    tile.for_each(static_cast<int>(block.count[0]), static_cast<int>(block.count[1]),
+                  static_cast<int>(divide_up(block.count[2], step)),
+                  [&](int i, int j, int turn) TWILL_INLINED { body(i, j, turn * step); });
+    tile.barrier();
+  }
+
+  /// to ← value(place) at the block's points.
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION static void assign(const Tile& tile, const PaddedBlock& block, P* to,
+                                                 const Value& value) {
+    sweep(tile, block, width, [&](int i, int j, int l) TWILL_INLINED {
+      const Index place = block.at(i, j, l);
+      value(place).store(to + place, block.count[2] - l);
+    });
+  }
+
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION static double sum(const Tile& tile, const PaddedBlock& block, const Value& value) {
+    const auto rows = static_cast<int>(block.count[1]);
+    const auto packs = static_cast<int>(divide_up(block.count[2], width));
+    const double total = tile.sum(static_cast<int>(block.count[0]) * rows * packs, [&](int item, double& part) {
+      const int l = item % packs * width;
+      const Values terms = value(block.at(item / packs / rows, item / packs % rows, l));
+      part += select(Mask<P>::first(block.count[2] - l), terms, Values{}).sum();
+    });
+    tile.barrier();
+    return total;
+  }
+
+  /// Fills one layer of ghosts on the periodic axes.
+  KOKKOS_INLINE_FUNCTION void wrap(const Tile& tile, const PaddedBlock& block, P* array) const {
+    if (!tail.periodic[0] && !tail.periodic[1] && !tail.periodic[2]) return;
+    TWILL_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!tail.periodic[axis]) continue;
+      const int first = axis == 0 ? 1 : 0;
+      const int second = axis == 2 ? 1 : 2;
+      const Index stride = block.stride(axis);
+      const Index period = block.count[axis] * stride;
+      tile.for_each(static_cast<int>(block.count[first]), static_cast<int>(block.count[second]), [&](int a, int b) {
+        P* const line = array + a * block.stride(first) + b * block.stride(second);
+        line[-stride] = line[period - stride];
+        line[period] = line[0];
+      });
+    }
+    tile.barrier();
+  }
+
+  KOKKOS_INLINE_FUNCTION void go_down(const Tile& tile, int stage) const {
+    const Level<P> a = tail.stages[stage].level;
+    if (a.inverse_diagonal != nullptr) {
+      wrap(tile, a.block, a.b);
+      assign(tile, a.block, a.iterate, [&](Index place) TWILL_INLINED { return a.smoothed_from_zero(place); });
+      wrap(tile, a.block, a.iterate);
+      assign(tile, a.block, a.spare,
+             [&](Index place) TWILL_INLINED { return a.residual(place, a.around(a.iterate, place)); });
+    }
+    wrap(tile, a.block, a.spare);
+    const Transfer<P> t = tail.stages[stage].to_next;
+    P* const next = tail.stages[stage + 1].level.b;
+    if (t.axis == 2) return sweep(tile, t.coarse, 1, Restrict<P, true>{{t}, a.spare, next});
+    sweep(tile, t.coarse, width, Restrict<P, false>{{t}, a.spare, next});
+  }
+
+  KOKKOS_INLINE_FUNCTION void go_up(const Tile& tile, int stage) const {
+    const Level<P> a = tail.stages[stage].level;
+    const Transfer<P> t = tail.stages[stage].to_next;
+    P* const correction = tail.stages[stage + 1].level.iterate;
+    const bool is_level = a.inverse_diagonal != nullptr;
+    wrap(tile, t.coarse, correction);
+    if (t.axis == 2) {
+      sweep(tile, t.fine, 1, Interpolate<P, true>{{t}, correction, a.iterate, is_level});
+    } else {
+      sweep(tile, t.fine, width, Interpolate<P, false>{{t}, correction, a.iterate, is_level});
+    }
+    for (int turn = 0; is_level && turn < 2; ++turn) {
+      P* const from = turn == 0 ? a.iterate : a.spare;
+      wrap(tile, a.block, from);
+      assign(tile, a.block, turn == 0 ? a.spare : a.iterate, [&](Index place) TWILL_INLINED {
+        return a.relaxed(place, a.around(from, place),
+                         turn == 0 ? double{second_relaxation} : double{first_relaxation});
+      });
+    }
+  }
+
+  /// A V-cycle. The last level has one unknown.
+  KOKKOS_INLINE_FUNCTION void cycle_from(const Tile& tile, int first) const {
+    for (int stage = first; stage < tail.count - 1; ++stage) go_down(tile, stage);
+    const Level<P>& last = tail.stages[tail.count - 1].level;
+    assign(tile, last.block, last.iterate,
+           [&](Index place) { return Values::load(last.inverse_diagonal + place) * Values::load(last.b + place); });
+    for (int stage = tail.count - 2; stage >= first; --stage) go_up(tile, stage);
+  }
+
+  /// b becomes the residual.
+  KOKKOS_INLINE_FUNCTION void solve(const Tile& tile) const {
+    const Level<P>& a = tail.stages[tail.solved].level;
+    const PaddedBlock& block = a.block;
+    P* const x = tail.solution;
+    P* const p = tail.direction;
+    const auto at = [](const P* array, Index place) TWILL_INLINED { return Values::load(array + place); };
+    if (tail.is_singular) {
+      // Rounding leaves a part of b that no x can meet.
+      const double total = sum(tile, block, [&](Index place) { return at(a.b, place); });
+      const auto mean = static_cast<P>(total / static_cast<double>(block.points()));
+      assign(tile, block, a.b, [&](Index place) { return at(a.b, place) - mean; });
+    }
+    assign(tile, block, x, [](Index /*place*/) { return Values{}; });
+    double r_z = 0;
+    double goal = 0;
+    for (int step = 0; step < most_tail_steps; ++step) {
+      cycle_from(tile, tail.solved);
+      const double next_r_z = sum(tile, block, [&](Index place) { return at(a.b, place) * at(a.iterate, place); });
+      if (step == 0) goal = tail_reduction * next_r_z;
+      if (!(next_r_z > goal)) break;
+      const auto beta = static_cast<P>(step == 0 ? 0 : next_r_z / r_z);
+      r_z = next_r_z;
+      assign(tile, block, p,
+             [&](Index place) { return at(a.iterate, place) + (step == 0 ? Values{} : at(p, place) * beta); });
+      wrap(tile, block, p);
+      assign(tile, block, a.spare, [&](Index place) TWILL_INLINED { return a.product(place, a.around(p, place)); });
+      const double p_q = sum(tile, block, [&](Index place) { return at(p, place) * at(a.spare, place); });
+      if (!(p_q > 0)) break;
+      const auto alpha = static_cast<P>(r_z / p_q);
+      assign(tile, block, x, [&](Index place) { return at(x, place) + at(p, place) * alpha; });
+      assign(tile, block, a.b, [&](Index place) { return at(a.b, place) - at(a.spare, place) * alpha; });
+    }
+    assign(tile, block, a.iterate, [&](Index place) { return at(x, place); });
+  }
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Tile& tile) const {
+    for (int stage = 0; stage < tail.solved; ++stage) go_down(tile, stage);
+    solve(tile);
+    for (int stage = tail.solved - 1; stage >= 0; --stage) go_up(tile, stage);
+  }
+};
+
+}  // namespace
+
+template <class P>
+void cycle_in_tail(const Tail<P>& tail) {
+  for_each_tile("twill::stencil::coarse_levels", 1, 0, TailCycle<P>{tail});
+}
+
+#define TWILL_INSTANTIATE(P) template void cycle_in_tail<P>(const Tail<P>&);
+TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
+#undef TWILL_INSTANTIATE
+
+}  // namespace twill::detail::stencil
