@@ -215,6 +215,7 @@ void add_helmholtz(CLI::App& command, HelmholtzArguments& helmholtz) {
       .add_option("--acceleration", helmholtz.acceleration,
                   "Around multigrid's cycles (default: cg, or gmres for a negative alpha)")
       ->transform(CLI::IsMember({"none", "cg", "gmres"}, CLI::ignore_case));
+  add_count(command, "--restart", helmholtz.restart, "The steps after which GMRES starts again (default: 30)");
   add_number(command, "--omega", helmholtz.omega, "Jacobi's relaxation (default: 1)");
   add_count(command, "--sweeps", helmholtz.sweeps, "The most sweeps of Jacobi, or iterations of CG or multigrid");
   add_number(command, "--tolerance", helmholtz.tolerance, "Stop at this residual");

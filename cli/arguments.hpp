@@ -85,6 +85,7 @@ struct HelmholtzArguments {
   std::string acceleration;
   std::optional<double> omega;
   std::optional<std::int64_t> sweeps;
+  std::optional<std::int64_t> restart;
   std::optional<double> tolerance;
   std::string threading;
   std::vector<int> grid;

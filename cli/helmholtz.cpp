@@ -133,6 +133,7 @@ void check_before_solve(const Console& console, const HelmholtzArguments& argume
        {std::tuple("--omega", arguments.omega && method != "jacobi", "jacobi"),
         std::tuple("--threading", !arguments.threading.empty() && method != "jacobi", "jacobi"),
         std::tuple("--sweeps", arguments.sweeps && method == "direct", "jacobi"),
+        std::tuple("--restart", arguments.restart && method != "multigrid", "multigrid"),
         std::tuple("--acceleration", !arguments.acceleration.empty() && method != "multigrid", "multigrid")}) {
     if (is_unused) console.warn({text(option, " has no effect on the ", method, " method; see --method ", user)});
   }

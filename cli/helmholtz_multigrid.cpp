@@ -60,6 +60,7 @@ std::vector<MeshAxis> axes_of(const HelmholtzArguments& arguments, const std::ve
 MultigridOptions multigrid_options(const Console& console, const HelmholtzArguments& arguments) {
   MultigridOptions options{arguments.tolerance};
   options.max_iterations = arguments.sweeps.value_or(options.max_iterations);
+  options.restart = arguments.restart.value_or(options.restart);
   options.acceleration = arguments.alpha < 0 ? Acceleration::gmres : Acceleration::cg;
   for (const Acceleration kind : {Acceleration::none, Acceleration::cg, Acceleration::gmres}) {
     if (arguments.acceleration == name(kind)) options.acceleration = kind;

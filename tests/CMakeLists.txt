@@ -27,12 +27,14 @@ set(eigen_ranks ${usual_ranks} 5 8)
 set(every_rank_count ${eigen_ranks} 7)
 set(kernel_ranks 1 2 3 4 5 6)
 set(program_ranks 1 3 4)
+set(multigrid_ranks 1 2 3 4 5 6 7 8)
 if(TWILL_SANITIZE)
   # Each run is ten times slower.
   set(usual_ranks 1 2 4 6)
   set(eigen_ranks ${usual_ranks})
   set(every_rank_count ${usual_ranks})
   set(kernel_ranks 1 4)
+  set(multigrid_ranks 1 6)
   set(program_ranks 1 4)
 elseif(TWILL_DETAIL_DEVICE_BACKEND)
   set(program_ranks 1 2 4)
@@ -67,11 +69,13 @@ twill_add_tests(eigen RANKS ${eigen_ranks}
   SOURCES eigen/errors_test.cpp eigen/generalized_test.cpp eigen/hermitian_test.cpp eigen/options_test.cpp
           eigen/resources_test.cpp eigen/spectra_test.cpp LIBRARIES ${TWILL_LAPACK})
 twill_add_tests(eigen_scaling RANKS 16 SOURCES eigen/scaling_test.cpp)
-twill_add_tests(krylov RANKS ${usual_ranks} SOURCES krylov/divergence_test.cpp krylov/guest_test.cpp krylov/solvers_test.cpp krylov/vector_test.cpp)
+twill_add_tests(krylov RANKS ${usual_ranks}
+  SOURCES krylov/divergence_test.cpp krylov/field_test.cpp krylov/guest_test.cpp krylov/solvers_test.cpp krylov/vector_test.cpp)
 twill_add_tests(kronecker RANKS ${every_rank_count}
   SOURCES kronecker/cases_test.cpp kronecker/random_test.cpp kronecker/resources_test.cpp kronecker/sum_solver_test.cpp)
 twill_add_tests(stencil RANKS ${every_rank_count}
   SOURCES comm/halo_test.cpp krylov/halo_operator_test.cpp stencil/helmholtz_test.cpp stencil/jacobi_test.cpp stencil/threading_test.cpp)
+twill_add_tests(multigrid RANKS ${multigrid_ranks} SOURCES stencil/elliptic_test.cpp stencil/multigrid_test.cpp)
 twill_add_tests(kernel RANKS ${kernel_ranks}
   SOURCES kernel/awkward_points_test.cpp kernel/building_blocks_test.cpp kernel/cpu_costs.cpp
           kernel/hierarchical_solve_test.cpp kernel/hierarchical_test.cpp

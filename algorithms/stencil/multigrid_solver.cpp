@@ -19,7 +19,9 @@ struct MultigridState {
   MultigridOptions options;
   std::shared_ptr<Correction<T>> correction;
   Residuals<T> residuals{problem};
-  Vector<T> r{problem.domain()};
+  /// Each solve writes it first.
+  Vector<T> r = Vector<T>::wrap(problem.domain(),
+                                allocate<LocalMatrix<T>>("twill::stencil::residual", problem.domain().local_size(), 1));
   std::optional<Vector<T>> gain = std::nullopt;
 };
 
@@ -133,7 +135,7 @@ class MultigridRun {
   StopReason run_cycles(double norm, double goal) {
     state_.correction->start(u(), residual_.r, residual_.scale, norm);
     for (double least = norm; norm > goal && report_.iterations < state_.options.max_iterations;) {
-      const std::optional<double> next = state_.correction->step(state_.options.acceleration == Acceleration::cg);
+      const std::optional<double> next = state_.correction->step();
       if (!next) return StopReason::breakdown;
       announce(++report_.iterations, norm = *next);
       least = std::min(least, norm);
@@ -179,7 +181,9 @@ MultigridSolver<T>::MultigridSolver(const Elliptic<T>& problem, const MultigridO
   const Index steps = std::min({chosen.restart, chosen.max_iterations, problem.domain().size()});
   using State = detail::stencil::MultigridState<T>;
   state_ = std::make_shared<State>(
-      State{problem, chosen, detail::stencil::multigrid_correction(problem, uses_gmres ? 2 * steps + 3 : 1)});
+      State{problem, chosen,
+            detail::stencil::multigrid_correction(problem, chosen.acceleration != Acceleration::none,
+                                                  uses_gmres ? 2 * steps + 3 : 1)});
   if (uses_gmres) state_->gain.emplace(problem.domain());
 }
 

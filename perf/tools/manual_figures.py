@@ -28,6 +28,9 @@ HEADLINES = {
     "kron-large-400x400x400": "Kronecker, three factors of 400",
     "helmholtz-jacobi-250": "Jacobi, 250² points",
     "helmholtz-jacobi-8000": "Jacobi, 8000² points",
+    "helmholtz-direct-4097": "Poisson by sine transforms, 4097² points",
+    "helmholtz-smooth-2d-4097": "Multigrid, 4097² points",
+    "helmholtz-smooth-3d-257": "Multigrid, 257³ points",
     "kernel-fused-16000": "Kernel product, 16,000 points",
     "kernel-fit-1500": "Kernel fit, 1,500 points",
     "kernel-fit-16000": "Kernel fit, 16,000 points",
@@ -36,7 +39,7 @@ HEADLINES = {
     "nested-products-2d-100000": "Nested bases, build and 20 products, 100,000 points",
     "portable-nbody": "The tutorial's n-body kernel",
 }
-SHOWN_DETAILS = {"iterations": "{:.0f} iterations", "megabytes": "{:.0f} MB"}
+SHOWN_DETAILS = {"iterations": "{:.0f} iterations", "megabytes": "{:.0f} MB", "arrays": "{:.1f} arrays"}
 
 
 @dataclass

@@ -39,6 +39,9 @@ TEST_F(StudyCommand, ChecksEveryCaseAndAppendsToItsCsv) {
                                                "eig-hermitian-48", "hierarchical-solve-48", "hierarchical-fit-48",
                                                "nested-products-2d-48", "nested-products-3d-48", "nested-fit-48"}));
 
+  EXPECT_THAT(problems, testing::IsSupersetOf({"helmholtz-direct-48", "helmholtz-smooth-2d-48",
+                                               "helmholtz-smooth-3d-13", "helmholtz-jumps-3d-13"}));
+
   EXPECT_EQ(twill("study --quick --size 48 --list --json").json().at("cases").get<std::set<std::string>>(), problems);
 
   const std::string first = content_of(folder / "s.csv");

@@ -71,6 +71,43 @@ TYPED_TEST(Krylov, BicgstabSolvesAGeneralSystem) {
   this->expect_solves(false, by_bicgstab);
 }
 
+TYPED_TEST(Krylov, GmresSolvesAGeneralSystem) {
+  this->expect_solves(false, [](const auto&... arguments) { return gmres(arguments...); });
+}
+
+TEST(Gmres, FindsTheLeastResidualAndRestarts) {
+  // For diag(1, 2, 3) and b of ones, the best multiple of A·b is 3/7, which leaves (4, 1, −2)/7.
+  const Distribution three(world(), 3);
+  const Vector<double> ones = vector_of<double>(three, 1, all_equal(1));
+  const auto solved = [&](const SolveOptions& options) {
+    return gmres(diagonal_of(three, row_number), ones, Vector<double>(three), options);
+  };
+  EXPECT_NEAR(solved({1e-12, 1}).residual, 1 / std::sqrt(7.0), 1e-14);
+  EXPECT_EQ(solved({1e-12}).iterations, 3);
+  const SolveReport restarted = solved({1e-12, 999, {}, 2});
+  EXPECT_TRUE(restarted.converged());
+  EXPECT_GT(restarted.iterations, 6);
+  EXPECT_ERROR(solved({1e-12, 9, {}, 0}), "restart must be 1 or more");
+  EXPECT_EQ(gmres(diagonal_of(three, all_equal(0)), ones, Vector<double>(three)).reason, StopReason::breakdown);
+}
+
+TEST(Gmres, TheFlexibleFormTakesAPreconditionerThatChanges) {
+  const Distribution rows(world(), 60);
+  const Operator<double> a = diagonal_of(rows, row_number);
+  Index calls = 0;
+  const Operator<double> inner(rows, rows, [&](double /*alpha*/, const auto& x, double /*beta*/, const auto& y) {
+    axpby(0, x, 0, y);
+    (void)cg(a, x, y, {0.0, 6 + ++calls % 3});
+  });
+  const Vector<double> x(rows, 2);
+  const SolveReport report = fgmres(
+      a, inner, vector_of<double>(rows, 2, [](Index i, Index j) { return j == 0 ? Exact(1) : row_number(i, 0); }), x,
+      {1e-12});
+  EXPECT_LE(report.iterations, 20);
+  EXPECT_TRUE(holds(
+      x, [](Index i, Index j) { return j == 0 ? 1.0 / row_number(i, 0) : 1.0; }, 1e-9));
+}
+
 TEST(Operator, AppliesARectangularMatrixAndItsAdjoint) {
   using T = Kokkos::complex<double>;
   const Entries entries = random_entries<T>(1);

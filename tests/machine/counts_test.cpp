@@ -1,6 +1,7 @@
 #include <twill/algorithms/dense/cholesky.hpp>
 #include <twill/algorithms/eigen/generalized.hpp>
 #include <twill/algorithms/regression/gaussian_process.hpp>
+#include <twill/algorithms/stencil/multigrid_solver.hpp>
 #include <twill/perf/counts.hpp>
 #include <twill/perf/hermitian_entries.hpp>
 #include <twill/perf/tuning/trials.hpp>
@@ -146,6 +147,27 @@ TEST_F(CountedAsH100, JacobiWaitsOnlyAtItsEnd) {
   const perf::Counts counts = counts_of_trial(perf::jacobi_trial(world(), 40));
   EXPECT_EQ(counts.own.kernels.at("twill::stencil::jacobi").launches, 200 / 4);
   EXPECT_EQ(counts.host_waits, 1);
+}
+
+TEST_F(CountedAsH100, MultigridWaitsOnceAnIterationAndLaunchesItsCoarseLevelsTogether) {
+  const Mesh mesh(world(), std::vector<MeshAxis>(3, {is_full ? 257 : 33}));
+  const Elliptic<double> a(mesh);
+  const Vector<double> f = random_vector<double>(a.domain(), 1, 1);
+  const auto counts_after = [&](Index iterations) {
+    const MultigridSolver<double> solver(a, {0.0, iterations});
+    const Vector<double> u(a.domain());
+    (void)solver.solve(f, u.clone());
+    return counts_of([&] { EXPECT_EQ(solver.solve(f, u).iterations, iterations); });
+  };
+  const detail::ProfileCounts few = counts_after(1);
+  const detail::ProfileCounts more = counts_after(3);
+  EXPECT_EQ(more.host_waits - few.host_waits, 2);
+  EXPECT_EQ(more.kernels.at("twill::stencil::coarse_levels").launches, 3);
+  // Seven for CG, one for the coarse levels, and for each finer one two passes and two transfers along each axis.
+  EXPECT_EQ(more.all.launches - few.all.launches, 2 * (7 + 1 + 8 * (is_full ? 4 : 1)));
+  if (is_full) {
+    EXPECT_GE(more.all.filled(), 0.9);
+  }
 }
 
 TEST_F(CountedAsH100, AKroneckerProductNeverWaitsAndSharesPasses) {

@@ -115,7 +115,7 @@ def test_bad_input_gets_its_cause(call, error, message):
         call()
 
 
-@pytest.mark.parametrize("method", ["direct", "cg", "jacobi"])
+@pytest.mark.parametrize("method", ["direct", "cg", "jacobi", "multigrid"])
 def test_helmholtz_is_exact_for_a_quadratic(method):
     x, y = np.meshgrid(np.linspace(0, 1, 7), np.linspace(-1, 2, 9), indexing="ij")
     u = (x**2 + 3 * y**2) * (1 + 2j)
@@ -123,6 +123,19 @@ def test_helmholtz_is_exact_for_a_quadratic(method):
     edges[1:-1, 1:-1] = 0
     f = np.asfortranarray(8 * (1 + 2j) - 0.5 * u)
     assert_allclose(pytwill.helmholtz(f, 0.5, boundary=edges, extent=(0, 1, -1, 2), method=method), u, atol=1e-6)
+
+
+def test_helmholtz_takes_a_box_with_a_coefficient(rng):
+    u, k = rng.random((6, 5, 8)), 1 + rng.random((6, 5, 8))
+    f = -0.5 * u
+    for axis, n in enumerate(u.shape):
+        for step in (-1, 1):
+            f += 2 / (1 / k + 1 / np.roll(k, step, axis)) * (np.roll(u, step, axis) - u) * (n / 2) ** 2
+    assert_allclose(pytwill.helmholtz(f * (1 + 1j), 0.5, coefficient=k, sides="periodic"), u * (1 + 1j), atol=1e-5)
+    with pytest.warns(RuntimeWarning, match="3 was taken off f"):
+        assert_allclose(pytwill.helmholtz(np.full((4, 5), 3.0), sides=["neumann", "periodic"]), 0)
+    with pytest.raises(ValueError, match=r"at point \(0, 0, 0\)"):
+        pytwill.helmholtz(f, coefficient=0)
 
 
 def test_helmholtz_warns_if_it_does_not_converge(rng):

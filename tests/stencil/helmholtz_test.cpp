@@ -51,6 +51,8 @@ TEST(Helmholtz, EachMethodRecoversAKnownSolutionWithItsBoundaryValues) {
     expect_discrete_solution(Helmholtz<double>(grid.communicator(), {3, 3}, 0, ranks), {}, 1e-14);
     expect_discrete_solution(Helmholtz<double>(grid.communicator(), {14, 101, 0, 1, 0, 3}, -30, ranks), {}, 1e-11);
     expect_discrete_solution(Helmholtz<float>(grid.communicator(), {12, 12}, 5, ranks), {}, 1e-5);
+    expect_discrete_solution(Helmholtz<double>(grid.communicator(), {9, 14}, 2, ranks),
+                             {HelmholtzMethod::multigrid, 1e-13}, 1e-10);
   }
   const Helmholtz<double> small(world(), {7, 6}, 9);
   expect_discrete_solution(small, {HelmholtzMethod::cg, 1e-12}, 1e-10);
@@ -58,6 +60,14 @@ TEST(Helmholtz, EachMethodRecoversAKnownSolutionWithItsBoundaryValues) {
   const Helmholtz<float> beyond_the_spectrum(world(), {7, 6}, -200);
   expect_discrete_solution(beyond_the_spectrum, {HelmholtzMethod::cg, 1e-6}, 1e-5);
   expect_discrete_solution(beyond_the_spectrum, {HelmholtzMethod::jacobi, 1e-7}, 1e-5);
+}
+
+// Lengths on both sides of each power of two, with and without the convolution and the second transform.
+TEST(Helmholtz, TheDirectMethodTakesAnySize) {
+  for (const Index n : {4, 5, 6, 7, 8, 9, 10, 12, 13, 17, 23, 24, 33, 513, 700}) {
+    expect_discrete_solution(Helmholtz<double>(world(), {11, n, 0, 1, 0, static_cast<double>(n) / 10}, 0), {}, 1e-13);
+    expect_discrete_solution(Helmholtz<double>(world(), {n, 5, 0, static_cast<double>(n) / 4, 0, 1}, -500), {}, 1e-13);
+  }
 }
 
 TEST(Helmholtz, IsAnOperatorForTheKrylovSolvers) {

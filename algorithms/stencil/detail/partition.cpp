@@ -1,5 +1,6 @@
 #include <twill/algorithms/stencil/detail/partition.hpp>
 #include <twill/core/detail/scalar.hpp>
+#include <twill/core/lanes.hpp>
 
 namespace twill::detail::stencil {
 namespace {
@@ -7,12 +8,24 @@ namespace {
 /// Before the first row and after the last.
 constexpr Index padding_margin = in_whole_packs<float>(Pack<float>::width + ghost_layers);
 
+/// An item is a row's worth of entries, which begins where a row's first point would. The first and last are longer.
 template <class T>
-struct FillPadded {
-  T* entries;
+struct FillGhosts {
+  PaddedBlock block;
+  T* first_row;
+  Index rows;
+  /// The rows before the block's first.
+  Index leading_rows;
   T value;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i) const { entries[i] = value; }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index row) const {
+    const Index rows_per_plane = block.plane / block.pitch;
+    const Index own = row - leading_rows;
+    const bool has_points = own >= 0 && own / rows_per_plane < block.count[0] && own % rows_per_plane < block.count[1];
+    const Index first = has_points ? block.count[2] : row == 0 ? -padding_margin : 0;
+    const Index end = block.pitch + (row == rows - 1 ? padding_margin : 0);
+    lanes.for_each(end - first, [&](Index l) { first_row[row * block.pitch + first + l] = value; });
+  }
 };
 
 }  // namespace
@@ -48,27 +61,40 @@ DomainDecomposition Partition::decomposition() const {
 
 PaddedBlock Partition::padded() const {
   const BoxPoint count = own().count;
-  const Index pitch = in_whole_packs<float>(count[2] + 2 * ghost_layers);
-  return {{count[0], count[1], count[2]}, has_middle_axis ? pitch * (count[1] + 2 * ghost_layers) : pitch, pitch};
+  // Where nothing is exchanged, one layer can lie between the end of a row or plane and the start of the next.
+  const auto with_ghosts = [&](int axis) { return count[axis] + (has_ghosts(axis) ? 2 * ghost_layers : 1); };
+  const Index pitch = in_whole_packs<float>(with_ghosts(2));
+  return {{count[0], count[1], count[2]}, has_middle_axis ? pitch * with_ghosts(1) : pitch, pitch};
+}
+
+Index Partition::leading_entries() const {
+  return padded().at(ghost_layers, has_middle_axis ? ghost_layers : 0, 0);
 }
 
 Index Partition::padded_entries() const {
   const PaddedBlock block = padded();
-  return (block.count[0] + 2 * ghost_layers) * block.plane + 2 * padding_margin;
+  return block.count[0] * block.plane + 2 * (leading_entries() + padding_margin);
 }
 
 template <class T>
-PaddedArray<T> Partition::array(T value) const {
+T* Partition::first_point(T* memory) const {
+  return memory + padding_margin + leading_entries();
+}
+
+template <class T>
+PaddedArray<T> Partition::array(T ghost) const {
   const auto memory = allocate<Array<T>>("twill::stencil::grid", padded_entries());
-  if (own().size() > 0) for_each_index("twill::stencil::clear", length(memory), FillPadded<T>{memory.data(), value});
-  return {memory, memory.data() + padding_margin + padded().at(ghost_layers, has_middle_axis ? ghost_layers : 0, 0)};
+  const PaddedBlock block = padded();
+  const Index rows = (padded_entries() - 2 * padding_margin) / block.pitch;
+  for_each_on_lanes<T>(
+      "twill::stencil::clear", rows,
+      FillGhosts<T>{block, memory.data() + padding_margin, rows, leading_entries() / block.pitch, ghost});
+  return {memory, first_point(memory.data())};
 }
 
 PaddedHalo Partition::halo(const BoxPoint& width, Index entry_bytes) const {
-  bool has_ghosts = false;
-  for (int axis = 0; axis < 3; ++axis)
-    has_ghosts = has_ghosts || (width[axis] > 0 && (periodic[axis] || parts(axis) > 1));
-  if (!has_ghosts) return {};
+  const auto exchanges = [&](int axis) { return width[axis] > 0 && has_ghosts(axis); };
+  if (!exchanges(0) && !exchanges(1) && !exchanges(2)) return {};
   const PaddedBlock block = padded();
   FieldLayout field{entry_bytes, entry_bytes, false};
   field.regions.fill(
@@ -87,7 +113,9 @@ PaddedHalo Partition::halo_along(int axis, Index entry_bytes) const {
   return halo(width, entry_bytes);
 }
 
-#define TWILL_INSTANTIATE(T) template PaddedArray<T> Partition::array<T>(T) const;
+#define TWILL_INSTANTIATE(T)                            \
+  template PaddedArray<T> Partition::array<T>(T) const; \
+  template T* Partition::first_point<T>(T*) const;
 TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE
 

@@ -65,15 +65,21 @@ struct Partition {
   PaddedBlock padded() const;
   Index padded_entries() const;
 
-  /// Local. Holds `value` everywhere, ghosts included.
+  /// Local. Its own points are unspecified, and all else holds `ghost`.
   template <class T>
-  PaddedArray<T> array(T value = 0) const;
+  PaddedArray<T> array(T ghost = 0) const;
+
+  /// Of an array that would start at `memory`.
+  template <class T>
+  T* first_point(T* memory) const;
 
   /// Collective. For all layers with their corners, or for one layer along one axis.
   PaddedHalo wide_halo(Index entry_bytes) const;
   PaddedHalo halo_along(int axis, Index entry_bytes) const;
 
  private:
+  bool has_ghosts(int axis) const { return periodic[axis] || parts(axis) > 1; }
+  Index leading_entries() const;
   PaddedHalo halo(const BoxPoint& width, Index entry_bytes) const;
 };
 

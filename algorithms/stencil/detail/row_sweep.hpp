@@ -55,15 +55,16 @@ void for_each_row(const char* label, const PaddedBlock& block, const Body& body,
   for_each_on_lanes<T>(label, shares.items, SweepRows<T, Body>{body, shares, terms});
 }
 
-/// For a body(i, j, l) that takes `step` points at a time.
+/// For a body whose in_row(i, j)(l) takes `step` points from l on.
 template <class T, class Body>
 struct PointsOfRow {
   static constexpr Index bytes_per_point = Body::entries_per_point * sizeof(T);
   Body body;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Lanes<T>& lanes, Index i, Index j, Index first, Index end) const {
+    const auto row = body.in_row(i, j);
     lanes.for_each(divide_up(end - first, Body::step),
-                   [&](Index turn) TWILL_INLINED { body(i, j, first + turn * Body::step); });
+                   [&](Index turn) TWILL_INLINED { row(first + turn * Body::step); });
   }
 };
 

@@ -61,6 +61,17 @@ def helmholtz(
     ranks: Ranks | None,
     /,
 ) -> tuple[_Array, _Fields]: ...
+def elliptic(
+    f: _Array,
+    start: _Array | None,
+    k: _Array | None,
+    axes: list[tuple[int, float, float, str, str]],
+    alpha: float,
+    tolerance: float | None,
+    max_iterations: int | None,
+    ranks: Ranks | None,
+    /,
+) -> tuple[_Array, _Fields, float]: ...
 
 class Operator:
     @property

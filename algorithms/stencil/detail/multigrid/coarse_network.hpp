@@ -9,11 +9,12 @@ namespace twill::detail::stencil {
 template <class P>
 void find_weights(const Transfer<P>& transfer, const Network<P>& fine, P* weight);
 
-/// `has_faces` is false when the axis has one point left.
+/// `has_faces` is false when the axis has one point left. `stiffening` is the share of its gain that a face gets.
 template <class P>
-void coarsen_network(const Transfer<P>& transfer, const Network<P>& fine, const Network<P>& coarse, bool has_faces);
+void coarsen_network(const Transfer<P>& transfer, const Network<P>& fine, const Network<P>& coarse, bool has_faces,
+                     double stiffening);
 
-/// Of the points in `unknowns`, whose indices are local. It stays 0 where the diagonal is.
+/// Of the points in `unknowns`, whose indices are local. It is 0 elsewhere, and where the diagonal is.
 template <class P>
 void invert_diagonal(const Network<P>& network, const Box& unknowns, P* inverse);
 

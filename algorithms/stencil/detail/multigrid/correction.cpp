@@ -21,6 +21,9 @@ constexpr double largest_condition_in_float = 1e12;
 /// b starts with this norm, which leaves float's range room for its fall and for the growth of z.
 constexpr double starting_norm = 1e4;
 
+/// Softer coarse levels follow jumps more closely, but overshoot here and there, which only a Krylov method puts right.
+constexpr double accelerated_stiffening = 0.6;
+
 /// On the device. The first two take turns as bᵀz and the one before it.
 enum CgSum { energy_sum = 2, residual_sum, cg_sums };
 
@@ -197,13 +200,16 @@ struct StepInRow {
 template <class T, class P>
 class CorrectionIn final : public Correction<T> {
  public:
-  explicit CorrectionIn(const Elliptic<T>& problem)
+  CorrectionIn(const Elliptic<T>& problem, bool is_accelerated)
       : problem_(problem),
+        is_accelerated_(is_accelerated),
         a_(EllipticState<T>::of(problem).stencil),
         unit_(EllipticState<T>::of(problem).largest_diagonal()),
-        hierarchy_(MeshState::of(problem.mesh()), a_.alpha != 0, [&](const Network<P>& network) {
-          for_each_row<double>("twill::stencil::faces", network.block, FinestNetwork<T, P>{a_, unit_, network});
-        }) {}
+        hierarchy_(
+            MeshState::of(problem.mesh()), a_.alpha != 0, is_accelerated ? accelerated_stiffening : 1,
+            [&](const Network<P>& network) {
+              for_each_row<double>("twill::stencil::faces", network.block, FinestNetwork<T, P>{a_, unit_, network});
+            }) {}
 
   void start(T* u, T* r, double scale, double norm) override {
     const double b_factor = starting_norm / norm;
@@ -212,28 +218,28 @@ class CorrectionIn final : public Correction<T> {
     for_each_pack("twill::stencil::feed", a_.shares, FeedCycle<T, P>{r, b_factor, nullptr, update_.b});
   }
 
-  std::optional<double> step(bool is_accelerated) override {
+  std::optional<double> step() override {
     const Level<P>& level = hierarchy_.finest();
     const PaddedBlock& block = level.block;
     double* const sums = sums_.device();
     const Index turn = steps_++ % 2;
     P* const p = direction_.data;
     const P* const z = hierarchy_.cycle();
-    if (is_accelerated) {
+    if (is_accelerated_) {
       rows_.run<P>("twill::stencil::cg_residual", SumInRow<P, CycleProducts<P>>{block, {level.b, z}}, sums + turn);
     }
-    const double* const earlier = is_accelerated && steps_ > 1 ? sums + 1 - turn : nullptr;
+    const double* const earlier = is_accelerated_ && steps_ > 1 ? sums + 1 - turn : nullptr;
     for_each_row<P>("twill::stencil::cg_direction", block, ExtendDirection<P>{block, z, sums + turn, earlier, p});
     hierarchy_.finest_halo().exchange(p);
-    if (is_accelerated) {
+    if (is_accelerated_) {
       rows_.run<P>("twill::stencil::cg_energy", SumInRow<P, EnergyTerms<P>>{block, {level, p}}, sums + energy_sum);
     }
     rows_.run<double>(
         "twill::stencil::cg_step",
-        StepInRow<T, P>{{a_, {p, block}, update_}, is_accelerated ? sums + turn : nullptr, sums + energy_sum},
+        StepInRow<T, P>{{a_, {p, block}, update_}, is_accelerated_ ? sums + turn : nullptr, sums + energy_sum},
         sums + residual_sum);
     sums_.download();
-    if (is_accelerated && step_length(sums_.host()[turn], sums_.host()[energy_sum]) == 0) return std::nullopt;
+    if (is_accelerated_ && step_length(sums_.host()[turn], sums_.host()[energy_sum]) == 0) return std::nullopt;
     return std::sqrt(sums_.host()[residual_sum]);
   }
 
@@ -247,6 +253,7 @@ class CorrectionIn final : public Correction<T> {
   const Partition& partition() const { return MeshState::of(problem_.mesh()).partition; }
 
   Elliptic<T> problem_;
+  bool is_accelerated_;
   FluxStencil<T> a_;
   double unit_;
   Hierarchy<P> hierarchy_;
@@ -275,7 +282,7 @@ double condition_of(const Elliptic<T>& problem) {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Correction<T>> multigrid_correction(const Elliptic<T>& problem, Index vectors) {
+std::unique_ptr<Correction<T>> multigrid_correction(const Elliptic<T>& problem, bool is_accelerated, Index vectors) {
   const MeshState& mesh = MeshState::of(problem.mesh());
   const bool needs_double = std::is_same_v<T, double> && condition_of(problem) > largest_condition_in_float;
   const double arrays = mesh.axes.size() + (problem.alpha() != 0 ? 5.0 : 4.0);
@@ -294,15 +301,16 @@ std::unique_ptr<Correction<T>> multigrid_correction(const Elliptic<T>& problem, 
   std::unique_ptr<Correction<T>> correction;
   abort_on_error(mesh.partition.communicator, [&] {
     if (needs_double) {
-      correction = std::make_unique<CorrectionIn<T, T>>(problem);
+      correction = std::make_unique<CorrectionIn<T, T>>(problem, is_accelerated);
     } else {
-      correction = std::make_unique<CorrectionIn<T, float>>(problem);
+      correction = std::make_unique<CorrectionIn<T, float>>(problem, is_accelerated);
     }
   });
   return correction;
 }
 
-#define TWILL_INSTANTIATE(T) template std::unique_ptr<Correction<T>> multigrid_correction<T>(const Elliptic<T>&, Index);
+#define TWILL_INSTANTIATE(T) \
+  template std::unique_ptr<Correction<T>> multigrid_correction<T>(const Elliptic<T>&, bool, Index);
 TWILL_FOR_EACH_REAL(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE
 

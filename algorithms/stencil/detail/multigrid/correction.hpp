@@ -14,9 +14,9 @@ class Correction {
   /// Starts from r, which is `scale` times the residual of u, is 0 on the Dirichlet sides, and has this norm.
   virtual void start(T* u, T* r, double scale, double norm) = 0;
 
-  /// One cycle, or one step of CG with it, which updates u and r. It waits once, for the norm of r. There is none if CG
-  /// breaks down, and then u is as it was.
-  virtual std::optional<double> step(bool is_accelerated) = 0;
+  /// One cycle, or if it is accelerated one step of CG, which updates u and r. It waits once, for the norm of r. There
+  /// is none if CG breaks down, and then u is as it was.
+  virtual std::optional<double> step() = 0;
 
   /// y ← alpha·M·x + beta·y, where M is one cycle, and the identity on the Dirichlet sides. `largest` lies on the
   /// device, and is the size of x's largest entry.
@@ -25,6 +25,6 @@ class Correction {
 
 /// Throws an Error on every rank if there is no room for it and for `vectors` more.
 template <class T>
-std::unique_ptr<Correction<T>> multigrid_correction(const Elliptic<T>& problem, Index vectors);
+std::unique_ptr<Correction<T>> multigrid_correction(const Elliptic<T>& problem, bool is_accelerated, Index vectors);
 
 }  // namespace twill::detail::stencil

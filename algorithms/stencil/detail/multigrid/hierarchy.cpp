@@ -91,19 +91,27 @@ void Hierarchy<P>::link(Stage& fine, Stage& coarse, const StageShape& shape, con
   fine.coarse_halo = coarse_partition.halo_along(shape.axis, sizeof(P));
   find_weights(fine.transfer, fine.level, weight);
   coarse.wide_halo.exchange(weight);
-  coarsen_network(fine.transfer, fine.level, coarse.level, shape.kept.size() > 1);
+  coarsen_network(fine.transfer, fine.level, coarse.level, shape.kept.size() > 1, stiffening_);
 }
 
 template <class P>
 void Hierarchy<P>::allocate_vectors(const MeshState& mesh, const std::vector<StageShape>& shapes) {
+  P* finest_spare = nullptr;
   for (std::size_t s = 0; s < shapes.size(); ++s) {
     const Partition& partition = shapes[s].partition;
     Stage& stage = stages_[s];
     Level<P>& level = stage.level;
-    stage.result = level.iterate = level.spare = level.b = new_array(partition, arrays_);
+    // The finest residual is spent one stage on, so its memory can serve the stage after that. Only an axis that has
+    // shrunk to one point would read the ghosts, which are not zeros there.
+    const bool borrows = s == 2 && first_in_tail_ > 0 && !shapes[1].is_level && !shapes[2].is_level &&
+                         shapes[1].kept.size() > 1 &&
+                         partition.padded_entries() <= shapes[0].partition.padded_entries();
+    stage.result = level.iterate = level.spare = level.b =
+        borrows ? partition.first_point(finest_spare) : new_array(partition, arrays_);
     if (!shapes[s].is_level) continue;
     level.iterate = new_array(partition, arrays_);
     level.spare = new_array(partition, arrays_);
+    if (s == 0) finest_spare = arrays_.back().data();
     stage.result = s < first_in_tail_ ? level.spare : level.iterate;
     P* const inverse = new_array(partition, arrays_);
     invert_diagonal(level, own_unknowns(mesh, partition), inverse);
@@ -133,7 +141,9 @@ void Hierarchy<P>::prepare_tail(const std::vector<StageShape>& shapes, bool is_s
 }
 
 template <class P>
-Hierarchy<P>::Hierarchy(const MeshState& mesh, bool has_mass, const std::function<void(const Network<P>&)>& fill) {
+Hierarchy<P>::Hierarchy(const MeshState& mesh, bool has_mass, double stiffening,
+                        const std::function<void(const Network<P>&)>& fill)
+    : stiffening_(stiffening) {
   const std::vector<StageShape> shapes = multigrid_stages(mesh);
   const auto starts_tail = [](const StageShape& shape) {
     return shape.is_level && shape.partition.points() < tail_points && shape.partition.busy_ranks() == 1;
@@ -172,10 +182,8 @@ const P* Hierarchy<P>::cycle() const {
       smooth_on_way_down(stage.level);
     }
     stage.fine_halo.exchange(stage.level.spare);
-    with_direction(stage.transfer, [&](auto is_along_rows) {
-      for_each_point<P>("twill::stencil::restrict", stage.transfer.coarse,
-                        Restrict<P, decltype(is_along_rows)::value>{{stage.transfer}, stage.level.spare, next});
-    });
+    for_each_point<P>("twill::stencil::restrict", stage.transfer.coarse,
+                      AtKeptPoints<P, Restrict<P>>{stage.transfer, {stage.level.spare, next}});
   }
   if (tail_.count > 0) cycle_in_tail(tail_);
   for (std::size_t s = first_in_tail_; s-- > 0;) {
@@ -187,11 +195,8 @@ const P* Hierarchy<P>::cycle() const {
     }
     const bool is_level = stage.level.inverse_diagonal != nullptr;
     stage.coarse_halo.exchange(correction);
-    with_direction(stage.transfer, [&](auto is_along_rows) {
-      for_each_point<P>(
-          "twill::stencil::interpolate", stage.transfer.fine,
-          Interpolate<P, decltype(is_along_rows)::value>{{stage.transfer}, correction, stage.level.iterate, is_level});
-    });
+    for_each_point<P>("twill::stencil::interpolate", stage.transfer.fine,
+                      Interpolate<P>{stage.transfer, correction, stage.level.iterate, is_level});
     if (!is_level) continue;
     stage.wide_halo.exchange(stage.level.iterate);
     smooth_on_way_up(stage.level);

@@ -11,13 +11,14 @@ namespace twill::detail::stencil {
 template <class P>
 class Hierarchy {
  public:
-  /// Collective. `fill` writes the faces and masses of a rank's own points.
-  Hierarchy(const MeshState& mesh, bool has_mass, const std::function<void(const Network<P>&)>& fill);
+  /// Collective. `fill` writes the faces and masses of a rank's own points. For `stiffening`, see coarsen_network.
+  Hierarchy(const MeshState& mesh, bool has_mass, double stiffening,
+            const std::function<void(const Network<P>&)>& fill);
 
   const Level<P>& finest() const { return stages_.front().level; }
   const PaddedHalo& finest_halo() const { return stages_.front().wide_halo; }
 
-  /// Collective. Approximates A⁻¹b for the finest level's b, which it may overwrite. The result lasts until the next
+  /// Collective. Approximates A⁻¹b for the finest level's b. The result lasts until the next
   /// one.
   const P* cycle() const;
 
@@ -44,6 +45,7 @@ class Hierarchy {
   void allocate_vectors(const MeshState& mesh, const std::vector<StageShape>& shapes);
   void prepare_tail(const std::vector<StageShape>& shapes, bool is_singular);
 
+  double stiffening_;
   std::vector<Stage> stages_;
   std::vector<Array<P>> arrays_;
   std::size_t first_in_tail_ = 0;

@@ -73,9 +73,11 @@ void smooth_in_tiles(const char* label, const Level<P>& level) {
   if (level.block.points() == 0) return;
   // With their rims, a wide team's planes have a few points for each lane. A single lane's stay in its second cache.
   constexpr bool is_wide = Machine::team_width > 1;
-  const Index longest = !is_wide ? 1024 : level.block.has_middle_axis() ? 62 : 2 * Machine::team_width - 2;
+  const Index longest = !is_wide                        ? (level.block.has_middle_axis() ? 1024 : 8192)
+                        : level.block.has_middle_axis() ? 62
+                                                        : 2 * Machine::team_width - 2;
   const Index length = in_whole_packs<P>(divide_up(count[2], divide_up(count[2], longest)));
-  const Index rows = divide_up(count[1], divide_up(count[1], 14));
+  const Index rows = divide_up(count[1], divide_up(count[1], is_wide ? 14 : 32));
   const Index across = divide_up(count[1], rows) * divide_up(count[2], length);
   const Index slabs = divide_up(machine().concurrent_teams, is_wide ? across : 1);
   const Index planes = larger(4, divide_up(count[0], slabs));

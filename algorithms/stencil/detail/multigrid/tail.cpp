@@ -19,12 +19,20 @@ struct TailCycle {
   static constexpr int width = Values::width;
   Tail<P> tail;
 
-  template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION static void sweep(const Tile& tile, const PaddedBlock& block, int step,
-                                                const Body& body) {
-    tile.for_each(static_cast<int>(block.count[0]), static_cast<int>(block.count[1]),
-                  static_cast<int>(divide_up(block.count[2], step)),
-                  [&](int i, int j, int turn) TWILL_INLINED { body(i, j, turn * step); });
+  /// in_row(i, j)(l) takes `step` points. A wide team shares out single ones.
+  template <class InRow>
+  KOKKOS_FORCEINLINE_FUNCTION static void sweep(const Tile& tile, const PaddedBlock& block, Index step,
+                                                const InRow& in_row) {
+    const auto planes = static_cast<int>(block.count[0]);
+    const auto rows = static_cast<int>(block.count[1]);
+    if constexpr (Machine::team_width > 1) {
+      tile.for_each(planes, rows, static_cast<int>(block.count[2]), [&](int i, int j, int l) { in_row(i, j)(l); });
+    } else {
+      tile.for_each(planes, rows, [&](int i, int j) TWILL_INLINED {
+        const auto row = in_row(i, j);
+        for (Index l = 0; l < block.count[2]; l += step) row(l);
+      });
+    }
     tile.barrier();
   }
 
@@ -32,9 +40,9 @@ struct TailCycle {
   template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION static void assign(const Tile& tile, const PaddedBlock& block, P* to,
                                                  const Value& value) {
-    sweep(tile, block, width, [&](int i, int j, int l) TWILL_INLINED {
-      const Index place = block.at(i, j, l);
-      value(place).store(to + place, block.count[2] - l);
+    sweep(tile, block, width, [&](int i, int j) TWILL_INLINED {
+      return [&, start = block.at(i, j, 0)](Index l)
+                 TWILL_INLINED { value(start + l).store(to + start + l, block.count[2] - l); };
     });
   }
 
@@ -82,8 +90,8 @@ struct TailCycle {
     wrap(tile, a.block, a.spare);
     const Transfer<P> t = tail.stages[stage].to_next;
     P* const next = tail.stages[stage + 1].level.b;
-    if (t.axis == 2) return sweep(tile, t.coarse, 1, Restrict<P, true>{{t}, a.spare, next});
-    sweep(tile, t.coarse, width, Restrict<P, false>{{t}, a.spare, next});
+    const AtKeptPoints<P, Restrict<P>> body{t, {a.spare, next}};
+    sweep(tile, t.coarse, body.step, [&](int i, int j) TWILL_INLINED { return body.in_row(i, j); });
   }
 
   KOKKOS_INLINE_FUNCTION void go_up(const Tile& tile, int stage) const {
@@ -92,11 +100,8 @@ struct TailCycle {
     P* const correction = tail.stages[stage + 1].level.iterate;
     const bool is_level = a.inverse_diagonal != nullptr;
     wrap(tile, t.coarse, correction);
-    if (t.axis == 2) {
-      sweep(tile, t.fine, 1, Interpolate<P, true>{{t}, correction, a.iterate, is_level});
-    } else {
-      sweep(tile, t.fine, width, Interpolate<P, false>{{t}, correction, a.iterate, is_level});
-    }
+    const Interpolate<P> body{t, correction, a.iterate, is_level};
+    sweep(tile, t.fine, body.step, [&](int i, int j) TWILL_INLINED { return body.in_row(i, j); });
     for (int turn = 0; is_level && turn < 2; ++turn) {
       P* const from = turn == 0 ? a.iterate : a.spare;
       wrap(tile, a.block, from);
@@ -107,12 +112,16 @@ struct TailCycle {
     }
   }
 
-  /// A V-cycle. The last level has one unknown.
-  KOKKOS_INLINE_FUNCTION void cycle_from(const Tile& tile, int first) const {
-    for (int stage = first; stage < tail.count - 1; ++stage) go_down(tile, stage);
+  /// It has one unknown.
+  KOKKOS_INLINE_FUNCTION void solve_last(const Tile& tile) const {
     const Level<P>& last = tail.stages[tail.count - 1].level;
     assign(tile, last.block, last.iterate,
            [&](Index place) { return Values::load(last.inverse_diagonal + place) * Values::load(last.b + place); });
+  }
+
+  KOKKOS_INLINE_FUNCTION void cycle_from(const Tile& tile, int first) const {
+    for (int stage = first; stage < tail.count - 1; ++stage) go_down(tile, stage);
+    solve_last(tile);
     for (int stage = tail.count - 2; stage >= first; --stage) go_up(tile, stage);
   }
 
@@ -154,7 +163,7 @@ struct TailCycle {
 
   KOKKOS_INLINE_FUNCTION void operator()(const Tile& tile) const {
     for (int stage = 0; stage < tail.solved; ++stage) go_down(tile, stage);
-    solve(tile);
+    tail.solved == tail.count - 1 ? solve_last(tile) : solve(tile);
     for (int stage = tail.solved - 1; stage >= 0; --stage) go_up(tile, stage);
   }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <twill/algorithms/stencil/detail/partition.hpp>
+#include <twill/core/pack_tuning.hpp>
 
 // Between two stages that differ along one axis. A point that is dropped lies between two that are kept, to which it
 // has the conductances c₋ and c₊. It takes the value at which their fluxes balance: w·x₋ + (1 − w)·x₊, with
@@ -29,83 +30,141 @@ struct Transfer {
   const FinePoint* origins;
   /// At each kept point, w of the point after it.
   const P* weight;
-
-  /// The place of (i, j, l) in a block, with `index` along the axis.
-  KOKKOS_FORCEINLINE_FUNCTION Index place(const PaddedBlock& block, Index i, Index j, Index l, Index index) const {
-    return block.at(axis == 0 ? index : i, axis == 1 ? index : j, axis == 2 ? index : l);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Index along(Index i, Index j, Index l) const { return axis == 0 ? i : axis == 1 ? j : l; }
 };
 
-/// Along a row the points go one by one, and across rows in packs.
-template <class P, bool IsAlongRows>
-struct TransferBody : Transfer<P> {
-  static constexpr Index step = IsAlongRows ? 1 : Pack<P>::width;
-  static constexpr Index entries_per_point = 3;
+/// The ways to reach points: one by one, in packs across the rows, or in packs of every other point along a row.
+template <class P>
+struct OnePoint {
+  KOKKOS_FORCEINLINE_FUNCTION static P fine(const P* from) { return *from; }
+  KOKKOS_FORCEINLINE_FUNCTION static P coarse(const P* from) { return *from; }
+  KOKKOS_FORCEINLINE_FUNCTION static void store(P* to, P value) { *to = value; }
+};
 
-  KOKKOS_FORCEINLINE_FUNCTION static auto load(const P* from) {
-    if constexpr (IsAlongRows) {
-      return *from;
-    } else {
-      return Pack<P>::load(from);
-    }
+template <class P>
+struct PackOfPoints {
+  Index count;
+
+  KOKKOS_FORCEINLINE_FUNCTION static Pack<P> fine(const P* from) { return Pack<P>::load(from); }
+  KOKKOS_FORCEINLINE_FUNCTION static Pack<P> coarse(const P* from) { return Pack<P>::load(from); }
+  KOKKOS_FORCEINLINE_FUNCTION void store(P* to, const Pack<P>& values) const { values.store(to, count); }
+};
+
+template <class P>
+struct EveryOtherPoint {
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int source(int element) { return 2 * element; }
+  KOKKOS_FORCEINLINE_FUNCTION static Pack<P> fine(const P* from) {
+    return shuffle<EveryOtherPoint>(Pack<P>::load(from), Pack<P>::load(from + Pack<P>::width));
   }
-  KOKKOS_FORCEINLINE_FUNCTION static void store(P* to, P value, Index /*count*/) { *to = value; }
-  KOKKOS_FORCEINLINE_FUNCTION static void store(P* to, const Pack<P>& values, Index count) { values.store(to, count); }
+  KOKKOS_FORCEINLINE_FUNCTION static Pack<P> coarse(const P* from) { return Pack<P>::load(from); }
+  KOKKOS_FORCEINLINE_FUNCTION static void store(P* to, const Pack<P>& values) { values.store(to); }
+};
 
-  /// With what is known of the axis as a constant.
-  KOKKOS_FORCEINLINE_FUNCTION Transfer<P> known() const {
-    Transfer<P> transfer = *this;
-    transfer.axis = IsAlongRows ? 2 : this->axis == 0 ? 0 : 1;
-    return transfer;
+/// A body for for_each_point on the coarse block. It calls work(transfer, way, point, its fine place, its coarse
+/// place).
+template <class P, class Work>
+struct AtKeptPoints {
+  static constexpr Index step = Pack<P>::width;
+  static constexpr Index entries_per_point = 4;
+  Transfer<P> t;
+  Work work;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto in_row(Index i, Index j) const {
+    const KeptPoint row = t.axis == 2 ? KeptPoint{} : t.kept[t.axis == 0 ? i : j];
+    const Index own = t.fine.at(t.axis == 0 ? row.fine : i, t.axis == 1 ? row.fine : j, 0);
+    const Index here = t.coarse.at(i, j, 0);
+    return [this, row, own, here](Index l) TWILL_INLINED {
+      const Index count = t.coarse.count[2] - l;
+      if (t.axis != 2) return work(t, PackOfPoints<P>{count}, row, own + l, here + l);
+      const KeptPoint* const points = t.kept + l;
+      if constexpr (step > 1) {
+        if (count >= step && points->drops_before && points[step - 1].drops_after &&
+            points[step - 1].fine - points->fine == 2 * step - 2)
+          return work(t, EveryOtherPoint<P>(), {0, true, true}, own + points->fine, here + l);
+      }
+      for (Index e = 0; e < smaller(step, count); ++e)
+        work(t, OnePoint<P>(), points[e], own + points[e].fine, here + l + e);
+    };
   }
 };
 
-/// Calls launch(is_along_rows) with a constant.
-template <class P, class Launch>
-void with_direction(const Transfer<P>& transfer, const Launch& launch) {
-  transfer.axis == 2 ? launch(std::true_type()) : launch(std::false_type());
-}
-
-/// At each coarse point. It needs a layer of `from`'s ghosts along the axis.
-template <class P, bool IsAlongRows>
-struct Restrict : TransferBody<P, IsAlongRows> {
+/// It needs a layer of `from`'s ghosts along the axis.
+template <class P>
+struct Restrict {
   const P* from;
   P* to;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j, Index l) const {
-    const Transfer<P> t = this->known();
-    const KeptPoint point = t.kept[t.along(i, j, l)];
-    const P* const own = from + t.place(t.fine, i, j, l, point.fine);
-    const Index here = t.coarse.at(i, j, l);
-    auto sum = this->load(own);
-    if (point.drops_after) sum += this->load(t.weight + here) * this->load(own + t.fine.stride(t.axis));
-    if (point.drops_before) {
-      sum += (P(1) - this->load(t.weight + here - t.coarse.stride(t.axis))) * this->load(own - t.fine.stride(t.axis));
-    }
-    this->store(to + here, sum, t.coarse.count[2] - l);
+  template <class Way>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Transfer<P>& t, const Way& way, const KeptPoint& point, Index own,
+                                              Index here) const {
+    const Index next = t.fine.stride(t.axis);
+    auto sum = way.fine(from + own);
+    if (point.drops_after) sum += way.coarse(t.weight + here) * way.fine(from + own + next);
+    if (point.drops_before)
+      sum += (P(1) - way.coarse(t.weight + here - t.coarse.stride(t.axis))) * way.fine(from + own - next);
+    way.store(to + here, sum);
   }
 };
 
-/// At each fine point. It needs the same ghosts.
-template <class P, bool IsAlongRows>
-struct Interpolate : TransferBody<P, IsAlongRows> {
+template <int Width, int Half>
+struct TakingTurns {
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int source(int element) {
+    return Half * Width / 2 + element / 2 + element % 2 * Width;
+  }
+};
+
+/// A body for for_each_point on the fine block. It needs the same ghosts.
+template <class P>
+struct Interpolate {
+  static constexpr int width = Pack<P>::width;
+  static constexpr Index step = width > 1 ? 2 * width : 1;
+  static constexpr Index entries_per_point = 3;
+  Transfer<P> t;
   const P* from;
   P* to;
   bool adds;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Index j, Index l) const {
-    const Transfer<P> t = this->known();
-    const FinePoint point = t.origins[t.along(i, j, l)];
-    const Index before = t.place(t.coarse, i, j, l, point.coarse);
-    auto value = this->load(from + before);
-    if (point.is_dropped) {
-      const auto after = this->load(from + before + t.coarse.stride(t.axis));
-      value = after + this->load(t.weight + before) * (value - after);
+  template <class Way>
+  KOKKOS_FORCEINLINE_FUNCTION auto value(const Way& way, Index before, bool is_dropped) const {
+    if (!is_dropped) return way.coarse(from + before);
+    const auto after = way.coarse(from + before + t.coarse.stride(t.axis));
+    return after + way.coarse(t.weight + before) * (way.coarse(from + before) - after);
+  }
+
+  template <class Way, class Values>
+  KOKKOS_FORCEINLINE_FUNCTION void put(const Way& way, Index own, const Values& values) const {
+    way.store(to + own, adds ? values + way.fine(to + own) : values);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void along_row(Index own, Index before, const FinePoint* points, Index count) const {
+    if constexpr (width > 1) {
+      const FinePoint first = points[0];
+      const Index odd = first.is_dropped ? 1 : 0;
+      if (count >= step && points[step - 1].is_dropped != first.is_dropped &&
+          points[step - 1].coarse - first.coarse == width - 1 + odd) {
+        const PackOfPoints<P> whole{width};
+        const Pack<P> evens = value(whole, before + first.coarse, first.is_dropped);
+        const Pack<P> odds = value(whole, before + first.coarse + odd, !first.is_dropped);
+        put(whole, own, shuffle<TakingTurns<width, 0>>(evens, odds));
+        return put(whole, own + width, shuffle<TakingTurns<width, 1>>(evens, odds));
+      }
     }
-    P* const own = to + t.fine.at(i, j, l);
-    if (adds) value += this->load(own);
-    this->store(own, value, t.fine.count[2] - l);
+    for (Index e = 0; e < smaller(step, count); ++e)
+      put(OnePoint<P>(), own + e, value(OnePoint<P>(), before + points[e].coarse, points[e].is_dropped));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION auto in_row(Index i, Index j) const {
+    const FinePoint row = t.axis == 2 ? FinePoint{} : t.origins[t.axis == 0 ? i : j];
+    const Index before = t.coarse.at(t.axis == 0 ? row.coarse : i, t.axis == 1 ? row.coarse : j, 0);
+    const Index own = t.fine.at(i, j, 0);
+    return [this, row, before, own](Index l) TWILL_INLINED {
+      const Index count = t.fine.count[2] - l;
+      if (t.axis == 2) return along_row(own + l, before, t.origins + l, count);
+      TWILL_UNROLL
+      for (Index e = 0; e < step; e += width) {
+        const PackOfPoints<P> way{count - e};
+        if (e < count) put(way, own + l + e, value(way, before + l + e, row.is_dropped));
+      }
+    };
   }
 };
 

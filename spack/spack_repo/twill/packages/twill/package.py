@@ -46,6 +46,8 @@ class Twill(CMakePackage, CudaPackage, ROCmPackage):
     variant("shared", default=True, description="Build a shared library")
     variant("program", default=True, description="Build twill, twill-sweep and twill-report")
     variant("peers", default=True, when="+program", description="Let the study time ScaLAPACK and vendor libraries")
+    variant("hypre", default=False, when="+peers", description="Let the study time hypre's multigrid")
+    variant("fftw", default=False, when="+peers", description="Let the study time FFTW's sine transform")
     variant("c", default=True, description="Build the C interface")
     variant("fortran", default=True, when="+c", description="Build the Fortran module")
     variant("scalapack", default=True, description="Build libtwill_scalapack, the drop-in for ScaLAPACK")
@@ -106,6 +108,8 @@ class Twill(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("py-pandas@1.5:", type="run", when="+program")
     depends_on("py-matplotlib@3.6:", type="run", when="+program")
     depends_on("scalapack", when="+peers")
+    depends_on("hypre@2.26: +mpi ~cuda ~rocm ~sycl", when="+hypre")
+    depends_on("fftw@3.3: +openmp", when="+fftw")
     depends_on("scalapack", when="+scalapack")
     # The drop-in finds the routines behind it when the program runs.
     requires("^netlib-scalapack+shared", when="+scalapack ^[virtuals=scalapack] netlib-scalapack")
@@ -144,6 +148,8 @@ class Twill(CMakePackage, CudaPackage, ROCmPackage):
             self.define("TWILL_BUILD_TESTS", self.run_tests),
             # Spack has no package for it, so one that CMake found would be a dependency that Spack does not know.
             self.define("CMAKE_DISABLE_FIND_PACKAGE_HMAT", True),
+            self.define("CMAKE_DISABLE_FIND_PACKAGE_Hypre", not spec.satisfies("+hypre")),
+            self.define("CMAKE_DISABLE_FIND_PACKAGE_Fftw", not spec.satisfies("+fftw")),
         ]
         if spec.satisfies("+peers") or spec.satisfies("+scalapack"):
             arguments.append(self.define("ScaLAPACK_LIBRARY", spec["scalapack"].libs.joined(";")))
