@@ -6,7 +6,7 @@ if(NOT TARGET twill::twill)
   find_package(twill 0.1 REQUIRED)
 endif()
 
-foreach(example collocation fourier heat kanban multiply quadrature quantum_circuit self_consistent)
+foreach(example collocation diffusion fourier heat kanban multiply quadrature quantum_circuit self_consistent)
   add_executable(example_${example} ${example}.cpp)
   target_link_libraries(example_${example} PRIVATE twill::twill)
 endforeach()

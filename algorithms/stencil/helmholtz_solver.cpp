@@ -40,7 +40,7 @@ template <class T>
 void require_solver_memory(const Helmholtz<T>& problem, HelmholtzMethod method, int grids_to_come) {
   const Rectangle& points = problem.rectangle();
   const Communicator& ranks = problem.domain().communicator();
-  const auto grids = grids_to_come + std::array{0, 5, 1, 8}.at(static_cast<std::size_t>(method));
+  const auto grids = grids_to_come + std::array<int, 4>{0, 5, 1, 8}.at(static_cast<std::size_t>(method));
   double bytes = grids * static_cast<double>(problem.domain().local_size()) * sizeof(T);
   if (method == HelmholtzMethod::direct) {
     // It works on whole rows and whole columns, however few there are.
@@ -109,9 +109,10 @@ template <class T>
 HelmholtzSolver<T>::HelmholtzSolver(const Helmholtz<T>& problem, const HelmholtzOptions& options) {
   detail::stencil::check_solver(problem, options, 0);
   const bool is_direct = options.method == HelmholtzMethod::direct;
-  const auto make_steps = std::array{detail::stencil::direct_steps<T>, detail::stencil::cg_steps<T>,
-                                     detail::stencil::jacobi_steps<T>, detail::stencil::multigrid_steps<T>}
-                              .at(static_cast<std::size_t>(options.method));
+  const std::array<decltype(&detail::stencil::cg_steps<T>), 4> methods{
+      detail::stencil::direct_steps<T>, detail::stencil::cg_steps<T>, detail::stencil::jacobi_steps<T>,
+      detail::stencil::multigrid_steps<T>};
+  const auto make_steps = methods.at(static_cast<std::size_t>(options.method));
   state_ = std::make_shared<detail::stencil::HelmholtzSolverState<T>>(
       detail::stencil::HelmholtzSolverState<T>{problem, !is_direct, make_steps(problem, options)});
 }

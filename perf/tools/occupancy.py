@@ -23,9 +23,11 @@ NOT_MEMORY_BOUND = (
     r"GemmTiles<.*, [48]>|FusedTiles|MultiplySmallMerges|FindRoots|SolveLocalSystem|TileKernel<complex<double>>"
     r"|MultiplyGroups"
     # These have a thread for each row or column of a matrix, which is too few to fill a device anyway.
-    r"|RowTerms|NextReflector|SubstituteRows|ChaseTile|ApplySweepBlocks"
+    r"|RowTerms|NextReflector|SubstituteRows|ChaseTile|ApplySweepBlocks|GmresRotate|GmresSolveTriangles"
     # Each thread has kilobytes of its own, so only two teams run on a multiprocessor anyway.
-    r"|SumVecchiaTerms|KrigePoints"
+    r"|SumVecchiaTerms"
+    # A single team runs it.
+    r"|TailCycle"
 )
 
 

@@ -7,8 +7,8 @@ add_executable(cli_tests
 twill_host_only(cli_tests)
 target_link_libraries(cli_tests PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests twill_program
-  example_collocation example_density_matrix example_fourier example_heat example_kanban example_molecules
-  example_quadrature example_quantum_circuit example_self_consistent)
+  example_collocation example_density_matrix example_diffusion example_fourier example_heat example_kanban
+  example_molecules example_quadrature example_quantum_circuit example_self_consistent)
 
 # twill_add_cli_test(test ranks filter)
 function(twill_add_cli_test test ranks filter)

@@ -88,6 +88,10 @@ TEST_F(Example, FourierFindsBothWaves) {
               Pointwise(DoubleNear(1e-12), std::vector<double>{1, 3, 14, 2, 0, 7, 0, 2, 0, 0.5}));
 }
 
+TEST_F(Example, DiffusionKeepsItsHeatAndEvensItOut) {
+  EXPECT_THAT(numbers_in(example("diffusion").out).back(), DoubleNear(1, 1e-5));
+}
+
 TEST_F(Example, HeatDampsItsWaveAsTheDiscreteEquationDoes) {
   const double loss = 0.5 * (2 * std::pow(std::sin(M_PI / 24), 2) + std::pow(std::sin(M_PI / 12), 2));
   EXPECT_THAT(numbers_in(example("heat").out), testing::ElementsAre(DoubleNear(std::pow(1 - loss, 50), 1e-13)));

@@ -33,7 +33,7 @@ TEST(Field, ItsGhostsHoldTheNeighboursPointsOrZeros) {
     field.exchange();
     for (int region = 0; region < 27; ++region) {
       TakeShifted body{field.view(), shifted.view(), {}};
-      for (int a = 0, rest = region; a < axes; ++a, rest /= 3) body.shift[a] = std::array{-2, 0, 1}[rest % 3];
+      for (int a = 0, rest = region; a < axes; ++a, rest /= 3) body.shift[a] = std::array<Index, 3>{-2, 0, 1}[rest % 3];
       shifted.for_each_point("twill::test::shift", body);
       EXPECT_TRUE(holds(shifted,
                         [&](Index row, Index) {

@@ -9,7 +9,8 @@ namespace twill::detail::krylov {
 namespace {
 
 struct GmresScalars {
-  double inverse_length = 0;
+  /// Of the next basis vector, before it is normalized.
+  double length = 0;
 };
 
 /// The small arrays of each column, on the device.
@@ -50,7 +51,7 @@ struct GmresNormalize : OnRunningColumns<GmresScalars> {
   Real<T> factor = 0;
 
   KOKKOS_FORCEINLINE_FUNCTION bool enter(Index j) {
-    factor = static_cast<Real<T>>(states[j].inverse_length);
+    factor = static_cast<Real<T>>(takes_totals(j) ? 1 / states[j].length : 0);
     return takes_totals(j);
   }
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const RowPack<T>& rows, DotSums<T, dots>& /*sums*/) const {
@@ -89,24 +90,42 @@ struct GmresProject {
   }
 };
 
-/// Takes the projections off w. The second time, its length completes a column of H.
-template <class T, bool IsSecond>
+/// Takes the projections off w.
+template <class T>
 struct GmresSubtract : OnRunningColumns<GmresScalars> {
-  static constexpr int dots = IsSecond ? 1 : 0;
+  static constexpr int dots = 0;
   KrylovBasis<T> basis;
   Columns<T> w;
   LeastSquares small;
   Index step;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const RowPack<T>& rows, [[maybe_unused]] DotSums<T, dots>& sums) const {
-    const Pack<T> rest = rows.load(w) - basis.combined(rows, small.weights(rows.column), step + 1);
-    rows.store(w, rest);
-    if constexpr (IsSecond) sums.add(0, rest, rest);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const RowPack<T>& rows, DotSums<T, dots>& /*sums*/) const {
+    rows.store(w, rows.load(w) - basis.combined(rows, small.weights(rows.column), step + 1));
   }
+};
 
+template <class T>
+struct GmresLength : OnRunningColumns<GmresScalars> {
+  static constexpr int dots = 1;
+  Columns<const T> w;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const RowPack<T>& rows, DotSums<T, dots>& sums) const {
+    sums.add(0, rows.load(w), rows.load(w));
+  }
   KOKKOS_INLINE_FUNCTION void finish(Index j, const DotTotals<T>& totals) const {
+    if (states[j].progress.require_finite(totals, 1)) states[j].length = std::sqrt(totals[0].real());
+  }
+};
+
+/// Brings a step's column of H into the triangle.
+struct GmresRotate {
+  ColumnState<GmresScalars>* states;
+  LeastSquares small;
+  Index step;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index j) const {
     ColumnProgress& progress = states[j].progress;
-    if (!progress.require_finite(totals, 1)) return;
+    if (!progress.is_running()) return;
     Coefficient* const h = small.hessenberg(j, step);
     Coefficient* const c = small.cosines(j);
     Coefficient* const s = small.sines(j);
@@ -116,7 +135,7 @@ struct GmresSubtract : OnRunningColumns<GmresScalars> {
       h[i + 1] = c[i] * h[i + 1] - s[i] * h[i];
       h[i] = upper;
     }
-    const double length = std::sqrt(totals[0].real());
+    const double length = states[j].length;
     const double diagonal = std::hypot(Kokkos::abs(h[step]), length);
     if (diagonal == 0) return progress.restart();
     if (step == 0) g[0] = progress.estimate;
@@ -125,9 +144,7 @@ struct GmresSubtract : OnRunningColumns<GmresScalars> {
     h[step] = diagonal;
     g[step + 1] = -s[step] * g[step];
     g[step] *= Kokkos::conj(c[step]);
-    if (!progress.record_step(Kokkos::abs(g[step + 1]))) return;
-    states[j].inverse_length = 1 / length;
-    if (step + 1 == small.length) progress.restart();
+    if (progress.record_step(Kokkos::abs(g[step + 1])) && step + 1 == small.length) progress.restart();
   }
 };
 
@@ -179,9 +196,8 @@ void gmres_cycle(Cycle<T>& cycle) {
   const BorrowedMatrix<Coefficient> arrays = workspace.take<Coefficient>(small.per_column(), columns);
   const BorrowedMatrix<Index> steps = workspace.take<Index>(columns);
   small.data = arrays.view.data();
-  CycleOnDevice<T, GmresScalars> device(cycle, [](const ColumnProgress& progress) {
-    return GmresScalars{progress.is_running() ? 1 / progress.estimate : 0};
-  });
+  CycleOnDevice<T, GmresScalars> device(cycle,
+                                        [](const ColumnProgress& progress) { return GmresScalars{progress.estimate}; });
 
   Index step = 0;
   do {
@@ -191,16 +207,14 @@ void gmres_cycle(Cycle<T>& cycle) {
     cycle.a.apply(1, cycle.preconditioned(v, 0), 0, w);
 
     const ColumnSweeper over_basis(layout, (step + 1) * columns);
-    const auto project = [&](bool is_first) {
+    for (const bool is_first : {true, false}) {
       over_basis.run<T>("twill::krylov::gmres_project", 2,
                         GmresProject<T>{device.running(), basis, w, small, step, is_first});
-    };
-    const char* label = "twill::krylov::gmres_subtract";
-    const auto vectors = static_cast<int>(step) + 3;
-    project(true);
-    device.sweep(label, vectors, GmresSubtract<T, false>{device.running(), basis, w, small, step});
-    project(false);
-    device.sweep(label, vectors, GmresSubtract<T, true>{device.running(), basis, w, small, step});
+      device.sweep("twill::krylov::gmres_subtract", static_cast<int>(step) + 3,
+                   GmresSubtract<T>{device.running(), basis, w, small, step});
+    }
+    device.sweep("twill::krylov::gmres_length", 1, GmresLength<T>{device.running(), w});
+    for_each_index("twill::krylov::gmres_rotate", columns, GmresRotate{device.running().states, small, step});
   } while (device.goes_on(++step == small.length));
 
   for_each_index("twill::krylov::gmres_triangles", columns,

@@ -72,12 +72,32 @@ struct FieldRow {
   }
 };
 
+/// The same for a lane that takes one point of the row.
+template <class T>
+struct PointInField {
+  const FieldView<const T>& field;
+  Index i;
+  Index j;
+
+  KOKKOS_FORCEINLINE_FUNCTION Doubles operator()(Index l, int axis, int step) const {
+    return static_cast<double>(field(axis == 0 ? i + step : i, axis == 1 ? j + step : j, axis == 2 ? l + step : l));
+  }
+};
+
 template <class T>
 struct FieldRows {
   FieldView<const T> field;
   Index middle_step;
 
-  KOKKOS_FORCEINLINE_FUNCTION FieldRow<T> in_row(Index i, Index j) const {
+  KOKKOS_FORCEINLINE_FUNCTION auto in_row(Index i, Index j) const {
+    if constexpr (Machine::team_width > 1) {
+      return PointInField<T>{field, i, j};
+    } else {
+      return whole_row(i, j);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION FieldRow<T> whole_row(Index i, Index j) const {
     return {&field(i, j, 0),
             {&field(i - 1, j, 0), &field(i, j - middle_step, 0), &field(i, j, -1)},
             {&field(i + 1, j, 0), &field(i, j + middle_step, 0), &field(i, j, field.count(2))},
@@ -93,24 +113,32 @@ struct ApplyInRow {
   Source source;
   Use use;
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Lanes<double>& lanes, Index i, Index j, Index first,
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const RowLane<double>& lanes, Index i, Index j, Index first,
                                                 Index end) const {
     const auto x = source.in_row(i, j);
     const PaddedRow<T> rho = PaddedRow<T>{a.resistivity, a.shares.block}.in_row(i, j);
-    const double shares[] = {a.shares.of[0][i], a.shares.of[1][j]};
-    // 3 − 2s is 1/s for a share of 1 or ½.
-    const double weights[] = {a.weight[0] * (3 - 2 * shares[0]), a.weight[1] * (3 - 2 * shares[1])};
+    const double share_i = a.shares.of[0][i];
+    const double share_j = a.shares.of[1][j];
     const auto sums = lanes.sum_packs<1>(first, end, [&](Index l, Sums<double, 1>& sum) TWILL_INLINED {
       const Doubles centre = x(l, 2, 0);
       const Doubles own = rho(l, 2, 0);
       const auto inflow = [&](int axis) TWILL_INLINED {
-        return (x(l, axis, -1) - centre) / (own + rho(l, axis, -1)) +
-               (x(l, axis, 1) - centre) / (own + rho(l, axis, 1));
+        const Doubles share = axis == 2 ? Doubles::load(a.shares.of[2] + l) : Doubles(axis == 0 ? share_i : share_j);
+        // 3 − 2s is 1/s for a share of 1 or ½.
+        return ((x(l, axis, -1) - centre) / (own + rho(l, axis, -1)) +
+                (x(l, axis, 1) - centre) / (own + rho(l, axis, 1))) *
+               ((Doubles(3) - share * 2.0) * a.weight[axis]);
       };
-      const Doubles last_weight = (Doubles(3) - Doubles::load(a.shares.of[2] + l) * 2.0) * a.weight[2];
-      Doubles product = inflow(0) * weights[0] + inflow(2) * last_weight - centre * a.alpha;
-      if (a.shares.block.has_middle_axis()) product += inflow(1) * weights[1];
-      const MeshPack pack = a.shares.pack(i, j, l, shares[0] * shares[1]);
+      const bool has_middle = a.shares.block.has_middle_axis();
+      Doubles product = centre * -a.alpha;
+      if constexpr (Machine::team_width > 1) {
+        // All the axes at once would not fit a lane's registers.
+        for (int axis = 0; axis < 3; axis += has_middle ? 1 : 2) product += inflow(axis);
+      } else {
+        product += inflow(0) + inflow(2);
+        if (has_middle) product += inflow(1);
+      }
+      const MeshPack pack = a.shares.pack(i, j, l, share_i * share_j);
       sum.of[0] += use(pack, centre, select(pack.is_unknown(), product, Doubles{}));
     });
     return sums.of[0].sum();
@@ -124,7 +152,7 @@ struct VisitInRow {
   CellShares shares;
   Use use;
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Lanes<double>& lanes, Index i, Index j, Index first,
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const RowLane<double>& lanes, Index i, Index j, Index first,
                                                 Index end) const {
     const double row_share = shares.of[0][i] * shares.of[1][j];
     const auto on_pack = [&](Index l, Sums<double, 1>& sum)
@@ -139,7 +167,7 @@ struct WithoutSum {
   static constexpr Index bytes_per_point = Body::bytes_per_point;
   Body body;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Lanes<double>& lanes, Index i, Index j, Index first,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const RowLane<double>& lanes, Index i, Index j, Index first,
                                               Index end) const {
     body(lanes, i, j, first, end);
   }

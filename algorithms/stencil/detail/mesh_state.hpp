@@ -13,7 +13,7 @@ struct MeshState {
   Partition partition;
   std::array<MeshAxis, 3> padded_axes;
 
-  std::vector<Index> shape() const { return blocks.shape(); }
+  const std::vector<Index>& shape() const { return blocks.shape(); }
 
   /// Whether no side holds u in place.
   bool floats() const;

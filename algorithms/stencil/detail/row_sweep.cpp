@@ -6,7 +6,7 @@ namespace twill::detail::stencil {
 namespace {
 
 /// It bounds the terms of a sum, whatever description of the machine holds later.
-constexpr Index most_row_items = 8192;
+constexpr Index most_row_teams = 8192;
 
 struct AddRowTerms {
   const double* terms;
@@ -24,24 +24,23 @@ struct AddRowTerms {
 RowShares::RowShares(const PaddedBlock& block)
     : middle(block.count[1]),
       length(block.count[2]),
-      stretch(larger(Machine::run_length, 2 * Index{Machine::team_width})),
       stretches_per_row(divide_up(length, stretch)),
       stretches(block.count[0] * middle * stretches_per_row),
-      items(std::min({stretches, machine().concurrent_teams * machine().warps_per_team, most_row_items})) {}
+      teams(std::min({divide_up(stretches, Machine::team_width), machine().concurrent_teams, most_row_teams})) {}
 
 LaunchWork RowShares::work(double bytes_per_point) const {
   const Index points = stretches / stretches_per_row * length;
-  return {static_cast<double>(items * smaller(length, lanes_in(LaunchUnit::warp))),
+  return {static_cast<double>(smaller(points, teams * lanes_in(LaunchUnit::team))),
           bytes_per_point * static_cast<double>(points)};
 }
 
 RowSums::RowSums(const Partition& partition)
     : communicator_(partition.communicator),
       block_(partition.padded()),
-      terms_(allocate<Array<double>>("twill::stencil::terms", smaller(RowShares(block_).stretches, most_row_items))) {}
+      terms_(allocate<Array<double>>("twill::stencil::terms", smaller(RowShares(block_).stretches, most_row_teams))) {}
 
 void RowSums::add_up(double* total) const {
-  for_each_on_team<double>("twill::stencil::add_up", 1, AddRowTerms{terms_.data(), RowShares(block_).items, total});
+  for_each_on_team<double>("twill::stencil::add_up", 1, AddRowTerms{terms_.data(), RowShares(block_).teams, total});
   sum_over_ranks(communicator_, total, 1);
 }
 

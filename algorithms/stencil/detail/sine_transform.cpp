@@ -89,7 +89,8 @@ struct TransformLines {
     tile.for_each(intervals - 1, [&](int k) TWILL_INLINED {
       Values y = fourier.get(positions[k]);
       if (chirp != nullptr) y = y * Values(chirp[k + 1]);
-      const Pack<T> parts[] = {y.imag() * (-after / 2), y.real() * (after / 2)};
+      // Adding 0 turns −0 into 0.
+      const Pack<T> parts[] = {y.imag() * (-after / 2) + T(0), y.real() * (after / 2) + T(0)};
       const LinePlace place = to.place(k);
       T* const entries = to.data + place.offset + first * place.pitch;
       TWILL_UNROLL

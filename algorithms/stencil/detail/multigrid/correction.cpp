@@ -34,7 +34,7 @@ struct FinestNetwork {
   Network<P> network;
   static constexpr Index bytes_per_point = sizeof(T) + 3 * sizeof(P);
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Lanes<double>& lanes, Index i, Index j, Index first,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const RowLane<double>& lanes, Index i, Index j, Index first,
                                               Index end) const {
     const PaddedRow<T> rho = PaddedRow<T>{a.resistivity, network.block}.in_row(i, j);
     // Faces within a Dirichlet side are cut in half too. They only give its points finite weights.
@@ -97,7 +97,8 @@ struct SumInRow {
   PaddedBlock block;
   Terms terms;
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Lanes<P>& lanes, Index i, Index j, Index first, Index end) const {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const RowLane<P>& lanes, Index i, Index j, Index first,
+                                                Index end) const {
     const auto on_pack = [&](Index l, Sums<P, 1>& sum) TWILL_INLINED {
       const Pack<P> values = terms(block.at(i, j, l));
       sum.of[0] += end - l >= Pack<P>::width ? values : select(Mask<P>::first(end - l), values, Pack<P>{});
@@ -145,7 +146,7 @@ struct ExtendDirection {
   const double* earlier_b_z;
   P* p;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Lanes<P>& lanes, Index i, Index j, Index first, Index end) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const RowLane<P>& lanes, Index i, Index j, Index first, Index end) const {
     const auto beta = static_cast<P>(earlier_b_z != nullptr ? *b_z / *earlier_b_z : 0);
     lanes.for_packs(first, end, [&](Index l) TWILL_INLINED {
       const Index place = block.at(i, j, l);
@@ -186,7 +187,7 @@ struct StepInRow {
   const double* b_z;
   const double* energy;
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Lanes<double>& lanes, Index i, Index j, Index first,
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const RowLane<double>& lanes, Index i, Index j, Index first,
                                                 Index end) const {
     const double alpha = b_z != nullptr ? step_length(*b_z, *energy) : 1;
     if (alpha == 0) return 0;
