@@ -77,10 +77,10 @@ EllipticInput<T>::EllipticInput(const Communicator& ranks, int dimensions, Index
 template <class T>
 double EllipticInput<T>::residual(const Vector<T>& u) const {
   const DomainDecomposition& blocks = mesh_.decomposition();
-  const Field<T> k(blocks);
+  const twill::Field<T> k(blocks);
   mesh_.fill(k, k_);
   k.exchange();
-  const Field<T> r(f_.clone(), blocks);
+  const twill::Field<T> r(f_.clone(), blocks);
   const Index first_layer = dimensions() == 3 ? blocks.first(2) : 0;
   r.for_each_point(
       "twill::perf::residual",

@@ -89,7 +89,8 @@ TEST_F(Example, FourierFindsBothWaves) {
 }
 
 TEST_F(Example, DiffusionKeepsItsHeatAndEvensItOut) {
-  EXPECT_THAT(numbers_in(example("diffusion").out).back(), DoubleNear(1, 1e-5));
+  const std::string out = example("diffusion").out;
+  EXPECT_THAT(numbers_in(out.substr(out.rfind('=') + 1)), testing::ElementsAre(DoubleNear(1, 1e-5)));
 }
 
 TEST_F(Example, HeatDampsItsWaveAsTheDiscreteEquationDoes) {

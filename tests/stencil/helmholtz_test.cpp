@@ -1,5 +1,6 @@
 #include <twill/algorithms/data/arithmetic.hpp>
 #include <twill/algorithms/krylov/solvers.hpp>
+#include <twill/algorithms/stencil/detail/methods.hpp>
 #include <twill/tests/stencil/reference.hpp>
 
 namespace twill::test {
@@ -128,7 +129,8 @@ TEST(Helmholtz, BadInputIsAnErrorOnEveryRank) {
   EXPECT_ERROR(Helmholtz<double>(ranks, {9, 9}, 1, {ranks.size(), 2}), "ranks, and there");
   EXPECT_ERROR(Helmholtz<double>(ranks, {3'000'000, 3'000'000}, 1), "each grid of 3000000x3000000 points");
   EXPECT_ERROR(Helmholtz<double>(ranks, {Index{1} << 40U, Index{1} << 40U}, 1), "overflow");
-  EXPECT_ERROR(HelmholtzSolver<float>(Helmholtz<float>(ranks, {1'000'000, 3}, 1)), "a square matrix for each axis");
+  EXPECT_ERROR(detail::stencil::check_solver(Helmholtz<float>(ranks, {1'000'000, 3}, 1), {}, 1'000'000'000),
+               "the direct method on 1000000x3 points");
   if (ranks.size() > 1) {
     EXPECT_ERROR(Helmholtz<double>(ranks, {9, 9}, ranks.rank()), "disagree on alpha");
   }

@@ -14,7 +14,7 @@ namespace twill::detail::stencil {
 namespace {
 
 template <class P>
-struct FindWeights {
+struct FindTransferWeights {
   const P* face;
   P* result;
 
@@ -110,7 +110,7 @@ struct InvertDiagonal {
 template <class P>
 void find_weights(const Transfer<P>& transfer, const Network<P>& fine, P* weight) {
   for_each_point<P>("twill::stencil::weights", transfer.coarse,
-                    AtKeptPoints<P, FindWeights<P>>{transfer, {fine.face[transfer.axis], weight}});
+                    AtKeptPoints<P, FindTransferWeights<P>>{transfer, {fine.face[transfer.axis], weight}});
 }
 
 template <class P>
