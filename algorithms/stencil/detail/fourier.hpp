@@ -14,7 +14,7 @@ struct FourierTransform {
   static constexpr int width = Pack<T>::width;
 
   int length;
-  /// For a pass over stretches of 4q entries, with w = exp(−2πi/4q): wᵏ, w²ᵏ and w³ᵏ from entry 3(q + k) on.
+  /// For a pass over stretches of 4q entries, with w = exp(−2πi/4q): wᵏ, w²ᵏ and w³ᵏ from entry q + 3k on.
   const Kokkos::complex<T>* twiddles;
   /// A pack of real parts and one of imaginary parts for each entry.
   T* data;
@@ -68,7 +68,7 @@ struct FourierTransform {
       const int q = span / 4;
       tile.for_each(count / 4, [&](int item) TWILL_INLINED {
         const int k = item & (q - 1);
-        own.template butterfly<IsBackward>(first + 4 * (item - k) + k, q, own.twiddles + Index{3} * (q + k));
+        own.template butterfly<IsBackward>(first + 4 * (item - k) + k, q, own.twiddles + q + Index{3} * k);
       });
     }
     tile.barrier();

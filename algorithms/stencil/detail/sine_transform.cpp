@@ -134,9 +134,9 @@ SineTransform<T>::SineTransform(Index intervals, Index lines)
   const char* label = "twill::stencil::sines";
   if (length_ > Index{1} << 28U)
     throw Error(text("the direct method cannot transform an axis of ", intervals + 1, " points"));
-  std::vector<Kokkos::complex<T>> twiddles(3 * length_ / 2);
+  std::vector<Kokkos::complex<T>> twiddles(length_);
   for (Index q = length_ / 4; q >= 1; q /= 4) {
-    for (Index i = 0; i < 3 * q; ++i) twiddles[3 * q + i] = root_of_unity<T>(i / 3 * (i % 3 + 1), 4 * q);
+    for (Index i = 0; i < 3 * q; ++i) twiddles[q + i] = root_of_unity<T>(i / 3 * (i % 3 + 1), 4 * q);
   }
   twiddles_ = uploaded(label, twiddles);
   buffers_ = allocate<Array<T>>(label, teams_ * length_ * 2 * Pack<T>::width);
