@@ -125,13 +125,13 @@ struct EnergyTerms {
 
   KOKKOS_FORCEINLINE_FUNCTION Pack<P> operator()(Index place) const {
     const Pack<P> centre = Pack<P>::load(p + place);
-    Pack<P> sum = a.mass != nullptr ? Pack<P>::load(a.mass + place) * centre * centre : Pack<P>{};
-    TWILL_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      if (a.face[axis] == nullptr) continue;
+    const auto along = [&](int axis) TWILL_INLINED {
       const Pack<P> rise = Pack<P>::load(p + place + a.block.stride(axis)) - centre;
-      sum += Pack<P>::load(a.face[axis] + place) * rise * rise;
-    }
+      return Pack<P>::load(a.face[axis] + place) * rise * rise;
+    };
+    Pack<P> sum = along(0) + along(2);
+    if (a.face[1] != nullptr) sum += along(1);
+    if (a.mass != nullptr) sum += Pack<P>::load(a.mass + place) * centre * centre;
     return sum;
   }
 };
