@@ -127,6 +127,7 @@ void Hierarchy<P>::prepare_tail(const std::vector<StageShape>& shapes, bool is_s
   for (std::size_t s = first_in_tail_; s < stages_.size(); ++s)
     stages.push_back({stages_[s].level, stages_[s].transfer});
   tail_stages_ = uploaded("twill::stencil::coarse_levels", stages);
+  tail_parts_ = allocate<Array<double>>("twill::stencil::coarse_levels", Index{Machine::team_width});
   // Never the finest level, so that one rank takes the same steps as several.
   std::size_t solved = std::min<std::size_t>(std::max<std::size_t>(first_in_tail_, 1), shapes.size() - 1);
   while (!shapes[solved].is_level || shapes[solved].partition.points() > solved_points) ++solved;
@@ -137,7 +138,8 @@ void Hierarchy<P>::prepare_tail(const std::vector<StageShape>& shapes, bool is_s
            is_singular,
            static_cast<int>(solved - first_in_tail_),
            new_array(partition, arrays_),
-           new_array(partition, arrays_)};
+           new_array(partition, arrays_),
+           tail_parts_.data()};
 }
 
 template <class P>

@@ -50,6 +50,7 @@ class Hierarchy {
   std::vector<Array<P>> arrays_;
   std::size_t first_in_tail_ = 0;
   Array<const TailStage<P>> tail_stages_;
+  Array<double> tail_parts_;
   Tail<P> tail_ = {};
 };
 

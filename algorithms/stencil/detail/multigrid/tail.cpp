@@ -46,16 +46,29 @@ struct TailCycle {
     });
   }
 
+  /// Through memory and barriers alone. In this kernel, SYCL's runtime for CPUs gets a warp's own sums wrong.
   template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION static double sum(const TeamLanes<P>& team, const PaddedBlock& block,
-                                                const Value& value) {
+  KOKKOS_FORCEINLINE_FUNCTION double sum(const TeamLanes<P>& team, const PaddedBlock& block, const Value& value) const {
     const auto rows = static_cast<int>(block.count[1]);
     const auto packs = static_cast<int>(divide_up(block.count[2], width));
-    return team.template sum<double>(block.count[0] * rows * packs, [&](int item, double& part) {
-      const int l = item % packs * width;
-      const Values terms = value(block.at(item / packs / rows, item / packs % rows, l));
-      part += select(Mask<P>::first(block.count[2] - l), terms, Values{}).sum();
+    const int items = static_cast<int>(block.count[0]) * rows * packs;
+    team.for_each(Machine::team_width, [&](int lane) {
+      double part = 0;
+      for (int item = lane; item < items; item += Machine::team_width) {
+        const int l = item % packs * width;
+        const Values terms = value(block.at(item / packs / rows, item / packs % rows, l));
+        part += select(Mask<P>::first(block.count[2] - l), terms, Values{}).sum();
+      }
+      tail.parts[lane] = part;
     });
+    const auto every = [&](int step, int first, int end) {
+      double total = 0;
+      for (int lane = first; lane < end; lane += step) total += tail.parts[lane];
+      return total;
+    };
+    constexpr int groups = Machine::team_width > 1 ? 16 : 1;
+    team.for_each(groups, [&](int group) { tail.parts[group] = every(groups, group, Machine::team_width); });
+    return every(1, 0, groups);
   }
 
   /// Fills one layer of ghosts on the periodic axes.

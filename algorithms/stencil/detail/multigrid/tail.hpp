@@ -26,6 +26,8 @@ struct Tail {
   int solved;
   P* solution;
   P* direction;
+  /// One for each lane of a team.
+  double* parts;
 };
 
 /// One launch, from the first stage's b to its `iterate`.
