@@ -1,5 +1,6 @@
 #include <twill/algorithms/stencil/detail/row_sweep.hpp>
 #include <twill/comm/detail/sum.hpp>
+#include <twill/core/detail/team_lanes.hpp>
 
 namespace twill::detail::stencil {
 namespace {

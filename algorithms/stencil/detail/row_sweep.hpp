@@ -1,7 +1,7 @@
 #pragma once
 
 #include <twill/algorithms/stencil/detail/partition.hpp>
-#include <twill/core/detail/team_lanes.hpp>
+#include <twill/core/tile.hpp>
 
 // Launches over the rows of a block. A body has these members:
 //   operator()(lane, i, j, first, end)   works on that stretch of row (i, j), and returns its term if there is a sum
@@ -71,9 +71,9 @@ struct SweepRows {
     if constexpr (has_sum) terms[team] = sum;
   }
 
-  KOKKOS_INLINE_FUNCTION void operator()(const AllWarps<T>& lanes, Index team) const {
-    const Index start = balanced_cut(shares.stretches, shares.teams, team);
-    const auto count = static_cast<int>(balanced_cut(shares.stretches, shares.teams, team + 1) - start);
+  KOKKOS_INLINE_FUNCTION void operator()(const Tile& tile) const {
+    const Index start = balanced_cut(shares.stretches, shares.teams, tile.index());
+    const auto count = static_cast<int>(balanced_cut(shares.stretches, shares.teams, tile.index() + 1) - start);
     // A device divides far faster in 32 bits.
     const auto first_l = static_cast<unsigned>(start % shares.length);
     const auto first_row = static_cast<unsigned>(start / shares.length);
@@ -85,10 +85,10 @@ struct SweepRows {
       return body(LaneAtPoint<T>(), row / middle, row % middle, l, l + 1);
     };
     if constexpr (has_sum) {
-      const double sum = lanes.template sum<double>(count, [&](int turn, double& part) { part += at_point(turn); });
-      lanes.once([&] { terms[team] = sum; });
+      const double sum = tile.sum(count, [&](int turn, double& part) { part += at_point(turn); });
+      tile.once([&] { terms[tile.index()] = sum; });
     } else {
-      lanes.for_each(count, at_point);
+      tile.for_each(count, at_point);
     }
   }
 };
@@ -98,7 +98,11 @@ void for_each_row(const char* label, const PaddedBlock& block, const Body& body,
   if (block.points() == 0) return;
   const RowShares shares(block);
   describe_launch([&] { return shares.work(Body::bytes_per_point); });
-  for_each_on_team<T>(label, shares.teams, SweepRows<T, Body>{body, shares, terms});
+  if constexpr (Machine::team_width > 1) {
+    for_each_tile(label, shares.teams, 0, SweepRows<T, Body>{body, shares, terms});
+  } else {
+    for_each_on_lanes<T>(label, shares.teams, SweepRows<T, Body>{body, shares, terms});
+  }
 }
 
 /// For a body whose in_row(i, j)(l) takes `step` points from l on.
