@@ -191,17 +191,20 @@ SolveReport fgmres(const detail::NotDeduced<Operator<T>>& a, const detail::NotDe
                                             b, x, options);
 }
 
+#define TWILL_INSTANTIATE_PRECONDITIONED(T, method)                                                                \
+  template SolveReport method<T>(const Operator<T>&, const Operator<T>&, const Vector<const T>&, const Vector<T>&, \
+                                 const SolveOptions&)
 #define TWILL_INSTANTIATE_METHOD(T, method)                                                                          \
   template SolveReport method<T>(const Operator<T>&, const Vector<const T>&, const Vector<T>&, const SolveOptions&); \
-  template SolveReport method<T>(const Operator<T>&, const Operator<T>&, const Vector<const T>&, const Vector<T>&,   \
-                                 const SolveOptions&);
-#define TWILL_INSTANTIATE(T)                                         \
-  TWILL_INSTANTIATE_METHOD(T, cg)                                    \
-  TWILL_INSTANTIATE_METHOD(T, bicgstab)                              \
-  TWILL_INSTANTIATE_METHOD(T, gmres) template SolveReport fgmres<T>( \
-      const Operator<T>&, const Operator<T>&, const Vector<const T>&, const Vector<T>&, const SolveOptions&);
+  TWILL_INSTANTIATE_PRECONDITIONED(T, method)
+#define TWILL_INSTANTIATE(T)             \
+  TWILL_INSTANTIATE_METHOD(T, cg);       \
+  TWILL_INSTANTIATE_METHOD(T, bicgstab); \
+  TWILL_INSTANTIATE_METHOD(T, gmres);    \
+  TWILL_INSTANTIATE_PRECONDITIONED(T, fgmres);
 TWILL_FOR_EACH_SCALAR(TWILL_INSTANTIATE)
 #undef TWILL_INSTANTIATE
 #undef TWILL_INSTANTIATE_METHOD
+#undef TWILL_INSTANTIATE_PRECONDITIONED
 
 }  // namespace twill
