@@ -1,3 +1,4 @@
+#include <twill/perf/cases/all_cases.hpp>
 #include <twill/perf/cases/multiply_contenders.hpp>
 
 namespace twill::perf {

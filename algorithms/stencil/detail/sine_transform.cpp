@@ -71,7 +71,8 @@ struct TransformLines {
       const LinePlace place = from.place(j);
       const T* const entries = from.data + place.offset + first * place.pitch;
       const auto part = [&](int line) TWILL_INLINED {
-        if (count >= 2 * width) return Pack<T>::generate([&](int e) { return entries[(line + e) * place.pitch]; });
+        if (count >= Index{2} * width)
+          return Pack<T>::generate([&](int e) { return entries[(line + e) * place.pitch]; });
         return Pack<T>::generate([&](int e) { return line + e < count ? entries[(line + e) * place.pitch] : T(0); });
       };
       Values x(part(0) * before, part(width) * before);
@@ -105,7 +106,7 @@ struct TransformLines {
     const TransformLines own = *this;
     FourierTransform<T> fourier = first_buffer;
     fourier.data += tile.index() * fourier.length * 2 * width;
-    const Index groups = divide_up(lines, 2 * width);
+    const Index groups = divide_up(lines, Index{2} * width);
     for (Index group = balanced_cut(groups, teams, tile.index()); group < balanced_cut(groups, teams, tile.index() + 1);
          ++group) {
       own.load(tile, fourier, group * 2 * width);
