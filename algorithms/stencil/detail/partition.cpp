@@ -8,6 +8,9 @@ namespace {
 /// Before the first row and after the last.
 constexpr Index padding_margin = in_whole_packs<float>(Pack<float>::width + ghost_layers);
 
+/// Rows start on a multiple of so many entries. Whole packs of 16 would add 6% to a row of 257 points.
+constexpr Index row_alignment = std::min(Pack<float>::width, 8);
+
 /// An item is a row's worth of entries, which begins where a row's first point would. The first and last are longer.
 template <class T>
 struct FillGhosts {
@@ -63,7 +66,7 @@ PaddedBlock Partition::padded() const {
   const BoxPoint count = own().count;
   // Where nothing is exchanged, one layer can lie between the end of a row or plane and the start of the next.
   const auto with_ghosts = [&](int axis) { return count[axis] + (has_ghosts(axis) ? 2 * ghost_layers : 1); };
-  const Index pitch = in_whole_packs<float>(with_ghosts(2));
+  const Index pitch = divide_up(with_ghosts(2), row_alignment) * row_alignment;
   return {{count[0], count[1], count[2]}, has_middle_axis ? pitch * with_ghosts(1) : pitch, pitch};
 }
 
