@@ -1,5 +1,6 @@
 #include <ctime>
 #include <twill/comm/checks.hpp>
+#include <twill/core/detail/free_memory.hpp>
 #include <twill/core/detail/platform.hpp>
 #include <twill/core/detail/text.hpp>
 #include <twill/core/error.hpp>
@@ -80,6 +81,8 @@ StudyResult run_study(const Communicator& communicator, const std::vector<Case>&
 
   StudyResult result;
   for (const Case& one : chosen) {
+    // What one rank's peer has freed would be lost to the other ranks.
+    detail::release_freed_memory();
     tell(listener.progress, one.name + ": making the input and tuning the peers");
     const Problem problem = one.prepare(communicator);
     check_problem(communicator, one.name, problem);

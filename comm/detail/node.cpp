@@ -59,6 +59,10 @@ void require_memory(const Communicator& communicator, const std::string& what, d
   const double own = host_bytes + (this_device().is_gpu ? 0 : backend_bytes);
   const double on_node = all_reduce_value(node, own, Reduction::sum);
   const double on_device = gpu_shaped ? sum_on_my_device(node, backend_bytes) : 0;
+  if (all_reduce_value(node, on_node - available_host_bytes(), Reduction::max) > 0) {
+    release_freed_memory();
+    node.barrier();
+  }
   on_every_rank(communicator, [&] {
     const auto require = [&](double needed, double available, const char* memory) {
       if (needed <= available) return;
@@ -72,6 +76,8 @@ void require_memory(const Communicator& communicator, const std::string& what, d
 }
 
 double free_bytes_per_rank(const Communicator& communicator) {
+  // Before the split, which the node's other ranks wait for.
+  if (resident_bytes() > available_host_bytes() / 2) release_freed_memory();
   const Communicator node = communicator.split_by_node();
   double own = available_device_bytes() / (gpu_shaped ? sum_on_my_device(node, 1) : node.size());
   if (!this_device().is_gpu) own = std::min(own, available_address_space());

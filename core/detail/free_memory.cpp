@@ -10,6 +10,10 @@
 #include <twill/core/error.hpp>
 #include <utility>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace twill::detail {
 namespace {
 
@@ -77,11 +81,23 @@ double available_address_space() {
   return std::max(0.0, unmapped_bytes() - unclaimed_blas_bytes());
 }
 
+double resident_bytes() {
+  return 1024 * keyed_number("/proc/self/status", "VmRSS:", 0);
+}
+
+void release_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
 void require_host_bytes(const std::string& what, double bytes) {
   // Asking about less would cost a good part of the time that it takes to fill.
   if (bytes < 16 << 20U) return;
-  const double available = std::min(available_host_bytes(), available_address_space());
-  if (bytes > available) throw LocalShortage(shortage_text(what, bytes, available));
+  const auto room = [] { return std::min(available_host_bytes(), available_address_space()); };
+  if (bytes <= room()) return;
+  release_freed_memory();
+  if (const double available = room(); bytes > available) throw LocalShortage(shortage_text(what, bytes, available));
 }
 
 void claim_blas_buffer(const std::function<void()>& first_call) {

@@ -25,6 +25,13 @@ double control_group_room(const std::string& membership, const std::string& moun
 /// Bytes that `ulimit -v` and `ulimit -d` leave to this process.
 double available_address_space();
 
+/// Bytes of this process that lie in memory.
+double resident_bytes();
+
+/// Hands the system what malloc has kept of freed blocks. An MPI may tell malloc to keep them all, and the system then
+/// counts the last solve's memory as taken. The next allocations are slower, so call it only where memory matters.
+void release_freed_memory();
+
 /// Throws a LocalShortage, which starts with `what`, unless this process can allocate so much on the host.
 void require_host_bytes(const std::string& what, double bytes);
 

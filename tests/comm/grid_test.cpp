@@ -3,6 +3,7 @@
 #include <twill/comm/detail/node.hpp>
 #include <twill/comm/reduce.hpp>
 #include <twill/comm/session.hpp>
+#include <twill/core/detail/free_memory.hpp>
 #include <twill/tests/support/world.hpp>
 
 namespace twill::test {
@@ -84,6 +85,23 @@ TEST(Memory, IsRefusedOnEveryRankWhenOneAsksTooMuch) {
   EXPECT_NO_THROW(detail::require_memory(all, "a little", 1e6));
   EXPECT_ERROR(detail::require_memory(all, "a lot", all.rank() == 0 ? 1e15 : 0), "a lot needs 909 TiB");
 }
+
+#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
+TEST(Memory, ThatWasFreedGoesBackToTheSystemBeforeARefusal) {
+  const auto released_by = [](const auto& refusal) {
+    std::vector<std::vector<char>> blocks(400, std::vector<char>(100000, 1));
+    // One block in twenty keeps the heap from shrinking by itself.
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      if (i % 20 != 19) std::vector<char>().swap(blocks[i]);
+    }
+    const double before = detail::resident_bytes();
+    EXPECT_THROW(refusal(), Error);
+    return before - detail::resident_bytes();
+  };
+  EXPECT_GT(released_by([] { detail::require_memory(world(), "a lot", 1e15); }), 2e7);
+  EXPECT_GT(released_by([] { detail::require_host_bytes("a lot", 1e15); }), 2e7);
+}
+#endif
 
 }  // namespace
 }  // namespace twill::test
